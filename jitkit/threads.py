@@ -1,0 +1,34 @@
+"""Threads for kernels. Callers cut work into fixed chunks, so results never depend on the thread count."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Chunk = TypeVar("Chunk")
+Value = TypeVar("Value")
+
+_PERMITTED_CPUS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_limit = ContextVar("thread_limit", default=_PERMITTED_CPUS)
+
+
+@contextmanager
+def thread_limit(threads: int | None) -> Iterator[None]:
+    """Use at most `threads` threads inside the block. None keeps the current limit, at first every permitted CPU."""
+    token = _limit.set(_limit.get() if threads is None else threads)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def in_threads(work: Callable[[Chunk], Value], chunks: Iterable[Chunk]) -> list[Value]:
+    """Return `work(chunk)` for each chunk, in order."""
+    chunks = list(chunks)
+    threads = min(_limit.get(), len(chunks))
+    if threads <= 1:
+        return [work(chunk) for chunk in chunks]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, chunks))
