@@ -9,6 +9,9 @@ from enum import Enum
 
 import numpy as np
 
+# The lowest log message. Messages stay finite, so they can be taken out of a belief again when evidence changes.
+FLOOR = -1e9
+
 
 class Semiring(Enum):
     """Whether messages sum over the other variables (marginals) or maximise over them (best assignments)."""
@@ -51,3 +54,22 @@ class Group(ABC):
     @abstractmethod
     def messages(self, starts: np.ndarray, semiring: Semiring) -> Messages:
         """Fresh, uniform messages."""
+
+    def check(self, cardinalities: np.ndarray) -> None:  # noqa: B027
+        """Raise `GraphError` unless the factors fit variables of these cardinalities."""
+
+    def add_conditionals(self, assignment: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> None:  # noqa: B027
+        """Add to flat `logs`, for each state, the factors' log values with every other variable at `assignment`.
+
+        This is how the group is seen by the local search of another. By default it is not seen.
+        """
+
+    def improve(
+        self, assignment: np.ndarray, unary: np.ndarray, starts: np.ndarray, effort: float, seed: int
+    ) -> np.ndarray:
+        """The kind's own local search: a new assignment with a higher sum of `score` and flat `unary`, if it finds one.
+
+        `unary` holds the conditionals of every other group. The solver keeps the result only if the graph's score does
+        not fall. `effort` scales the work, and is 1 by default.
+        """
+        return assignment

@@ -1,0 +1,108 @@
+"""Loopy belief propagation: the one loop that drives every kind of factor."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from factorgraph.errors import ContradictionError, GraphError
+from factorgraph.graph import FactorGraph
+from factorgraph.group import Semiring
+from jitkit import kernel
+
+# Under summing, a state this far below the best has no weight in double precision.
+_NEGLIGIBLE = -40.0
+
+
+class Propagation:
+    """Messages on a graph, which can be run, inspected and run again.
+
+    Between runs, the graph's unary potentials, its groups' parameters and `bias` may change in place.
+
+    Attributes:
+        beliefs: Flat log beliefs. Each variable's largest is 0.
+        bias: Flat logs that are added to the unary potentials, for evidence and reinforcement.
+        messages: The messages of each of the graph's groups.
+        residual: The largest relative change of a log belief in the last sweep.
+        converged: Whether the last run ended within its tolerance.
+        sweeps: The number of sweeps in all runs.
+    """
+
+    def __init__(self, graph: FactorGraph, semiring: Semiring) -> None:
+        self.graph, self.semiring = graph, semiring
+        self.messages = [group.messages(graph.starts, semiring) for group in graph.groups]
+        self.bias, self.beliefs, self._incoming = (np.zeros(len(graph.unary)) for _ in range(3))
+        self.residual, self.converged, self.sweeps = np.inf, False, 0
+        self._update_beliefs()
+
+    def run(
+        self,
+        max_sweeps: int = 200,
+        damping: float = 0.5,
+        tolerance: float = 1e-6,
+        progress: Callable[[Self], object] | None = None,
+    ) -> Self:
+        """Sweep until the residual is below `tolerance`. `progress` is called with this object after each sweep."""
+        if not 0 <= damping < 1:
+            raise GraphError(f"Damping must be at least 0 and below 1, not {damping}.")
+        self._update_beliefs()
+        self.converged = False
+        for _ in range(max_sweeps):
+            self._incoming.fill(0)
+            for messages in self.messages:
+                messages.sweep(self.beliefs, self._incoming, float(damping))
+            self.residual = self._update_beliefs()
+            self.converged = self.residual < tolerance
+            self.sweeps += 1
+            if progress:
+                progress(self)
+            if self.converged:
+                break
+        return self
+
+    def probabilities(self) -> np.ndarray:
+        """The flat beliefs as probabilities that sum to 1 for each variable."""
+        weights = np.exp(self.beliefs)
+        return weights / np.repeat(np.add.reduceat(weights, self.graph.starts[:-1]), self.graph.cardinalities)
+
+    def decode(self) -> np.ndarray:
+        """Each variable's first best state, taken alone. Together they may be poor or impossible."""
+        best = np.flatnonzero(self.beliefs == 0)
+        firsts = self.graph.starts[:-1]
+        return best[np.searchsorted(best, firsts)] - firsts
+
+    def _update_beliefs(self) -> float:
+        negligible = _NEGLIGIBLE if self.semiring is Semiring.SUM else -np.inf
+        graph = self.graph
+        residual, stuck = _normalise(graph.starts, graph.unary, self.bias, self._incoming, self.beliefs, negligible)
+        if stuck >= 0:
+            raise ContradictionError(graph.name(stuck))
+        return residual
+
+
+@kernel
+def _normalise(
+    starts: np.ndarray,
+    unary: np.ndarray,
+    bias: np.ndarray,
+    incoming: np.ndarray,
+    beliefs: np.ndarray,
+    negligible: float,
+) -> tuple[float, int]:
+    """beliefs = unary + bias + incoming, less each variable's largest.
+
+    Returns the largest |new - old| / (1 + |new|), and a variable with no possible state or -1.
+    """
+    residual = 0.0
+    for variable in range(len(starts) - 1):
+        top = -np.inf
+        for slot in range(starts[variable], starts[variable + 1]):
+            top = max(top, unary[slot] + bias[slot] + incoming[slot])
+        if top == -np.inf:
+            return residual, variable
+        for slot in range(starts[variable], starts[variable + 1]):
+            old, new = beliefs[slot], unary[slot] + bias[slot] + incoming[slot] - top
+            beliefs[slot] = new
+            if new > old or old > negligible:
+                residual = max(residual, abs(new - old) / (1 - new) if new > -np.inf else 1.0)
+    return residual, -1
