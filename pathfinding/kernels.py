@@ -1,0 +1,142 @@
+"""Depth-first search from each origin, pruned by the distance to its targets."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jitkit import kernel
+from pathfinding.graph import Adjacency, MixedGraph
+from pathfinding.query import Query
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    distance: np.ndarray  # for each node, a lower bound on the edges to a target of the current origin
+    queue: np.ndarray
+    exits_begin: np.ndarray  # node `n` ends a path by `exits[exits_begin[n]:exits_end[n]]`
+    exits_end: np.ndarray
+    exits: np.ndarray  # rows of step, target and pair
+    visited: np.ndarray
+    nodes: np.ndarray  # the path so far
+    steps: np.ndarray
+    next_arc: np.ndarray  # at each depth, the next place in the node's adjacency to try
+
+    @classmethod
+    def of(cls, graph: MixedGraph, query: Query) -> "Scratch":
+        distance, queue, exits_begin, exits_end = np.zeros((4, graph.nodes), np.int32)
+        nodes, steps, next_arc = np.zeros((3, query.max_length), np.int32)
+        exits = np.empty((len(graph.ending.steps), 3), np.int32)
+        return cls(distance, queue, exits_begin, exits_end, exits, np.zeros(graph.nodes, bool), nodes, steps, next_arc)
+
+
+@kernel
+def search(
+    leaving: Adjacency,
+    entering: Adjacency,
+    ending: Adjacency,
+    query: Query,
+    origins: np.ndarray,
+    scratch: Scratch,
+    cursors: np.ndarray,
+    out: np.ndarray,
+    most_paths: int,
+    most_tries: int,
+) -> tuple[int, int]:
+    """Advance each pair's cursor once for each of its paths, writing the path at that row unless `out` is empty.
+
+    Returns the number of paths and of tries, as soon as either passes its limit.
+    """
+    distance, _, exits_begin, exits_end, exits, visited, nodes, steps, next_arc = scratch
+    barred_row, barred, max_length = query.barred_row, query.barred, query.max_length
+    paths = tries = 0
+    for origin in origins:
+        if query.pair_offsets[origin] == query.pair_offsets[origin + 1]:
+            continue
+        _measure_distances(entering, _list_exits(ending, query, origin, scratch), max_length, scratch)
+        starts = query.starts[query.start_offsets[origin] : query.start_offsets[origin + 1]]
+        for start in starts:
+            visited[start] = True
+        for start in starts:
+            depth, nodes[0], arrived = 0, start, True
+            while depth >= 0:
+                node = nodes[depth]
+                if arrived:
+                    for index in range(exits_begin[node], exits_end[node]):
+                        target, pair = exits[index, 1], exits[index, 2]
+                        allowed = not visited[target]
+                        for inner in range(1, depth + 1 if len(barred) else 0):
+                            row = barred_row[nodes[inner]]
+                            allowed = allowed and not (row >= 0 and barred[row, target])
+                        if allowed:
+                            if len(out):
+                                for place in range(max_length):
+                                    out[cursors[pair], place] = steps[place] if place < depth else -1
+                                out[cursors[pair], depth] = exits[index, 0]
+                            cursors[pair] += 1
+                            paths += 1
+                    tries += 1 + exits_end[node] - exits_begin[node]
+                    if paths > most_paths or tries > most_tries:
+                        return paths, tries
+                    next_arc[depth] = leaving.offsets[node]
+                left = max_length - depth - 1
+                arc, stop = next_arc[depth], leaving.offsets[node + 1] if left else 0
+                while arc < stop and (distance[leaving.nodes[arc]] > left or visited[leaving.nodes[arc]]):
+                    arc += 1
+                arrived = arc < stop
+                if arrived:
+                    next_arc[depth], steps[depth] = arc + 1, leaving.steps[arc]
+                    depth += 1
+                    nodes[depth] = leaving.nodes[arc]
+                    visited[nodes[depth]] = True
+                else:
+                    visited[node] = depth == 0
+                    depth -= 1
+        for start in starts:
+            visited[start] = False
+    return paths, tries
+
+
+@kernel
+def _list_exits(ending: Adjacency, query: Query, origin: int, scratch: Scratch) -> int:
+    """Group the last steps into the origin's targets by the node that they leave; queue and count those nodes."""
+    begin, end, queue, exits = scratch.exits_begin, scratch.exits_end, scratch.queue, scratch.exits
+    for node in range(len(begin)):
+        begin[node] = end[node] = 0
+    queued = filled = 0
+    for pair in range(query.pair_offsets[origin], query.pair_offsets[origin + 1]):
+        for arc in range(ending.offsets[query.targets[pair]], ending.offsets[query.targets[pair] + 1]):
+            node = ending.nodes[arc]
+            if end[node] == 0:
+                queue[queued] = node
+                queued += 1
+            end[node] += 1
+    for node in queue[:queued]:
+        begin[node], end[node], filled = filled, filled, filled + end[node]
+    for pair in range(query.pair_offsets[origin], query.pair_offsets[origin + 1]):
+        target = query.targets[pair]
+        for arc in range(ending.offsets[target], ending.offsets[target + 1]):
+            index = end[ending.nodes[arc]]
+            exits[index, 0], exits[index, 1], exits[index, 2] = ending.steps[arc], target, pair
+            end[ending.nodes[arc]] += 1
+    return queued
+
+
+@kernel
+def _measure_distances(entering: Adjacency, queued: int, max_length: int, scratch: Scratch) -> None:
+    """Search breadth first, back from the queued nodes. The last level is skipped: it prunes less than it costs."""
+    distance, queue = scratch.distance, scratch.queue
+    far = max(2, max_length - 1)
+    for node in range(len(distance)):
+        distance[node] = far
+    for node in queue[:queued]:
+        distance[node] = 1
+    done = 0
+    while done < queued and distance[queue[done]] + 1 < far:
+        node = queue[done]
+        for neighbour in entering.nodes[entering.offsets[node] : entering.offsets[node + 1]]:
+            if distance[neighbour] == far:
+                distance[neighbour] = distance[node] + 1
+                queue[queued] = neighbour
+                queued += 1
+        done += 1
