@@ -1,0 +1,98 @@
+"""A network, a hidden truth and a screen, in the formats that `infer` reads."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from knockon import files, read
+from knockon.errors import InputError, TooLargeError
+from knockon.scenario import Scenario
+from knockon.simulation.kinetics import steady_state_responses
+from knockon.simulation.screen import add_side_effects, choose_knockouts, measure
+from knockon.simulation.transmission import transmitted_responses
+from knockon.simulation.truth import Truth, draw_truth
+from knockon.simulation.wiring import gene_names, random_network
+from knockon.study import Network
+
+MOST_PAIRS = 100_000_000
+_RESPONSES = {"model": transmitted_responses, "mechanistic": steady_state_responses}
+_KNOWLEDGE = ["log_lr", "p_activating", "p_forward"]
+
+
+class Simulation(NamedTuple):
+    network: pd.DataFrame
+    effects: pd.DataFrame
+    truth: pd.DataFrame
+    """One row for each edge of `network`, in its orientation. Absent edges have no sign or pp direction."""
+
+
+def simulate(network: Any = None, *, out: str | Path | None = None, seed: int = 0, **settings: Any) -> Simulation:
+    """Simulate a complete screen on `network`, or on a generated one. `settings` are the fields of `Scenario`.
+
+    With `out`, also write network.tsv, effects.tsv and truth.tsv there. One seed gives both generators the same truth.
+
+    >>> network, effects, truth = simulate(genes=100, deleted=0.2, generator="mechanistic")
+    >>> len(network), len(effects), int(truth["present"].sum())
+    (400, 2000, 200)
+    """
+    scenario = Scenario(**settings)
+    if out is not None:
+        files.check_folder(out, "simulate")
+    wiring, hidden, choice, biology, stress, noise = np.random.default_rng(seed).spawn(6)
+    if network is None:
+        edges = random_network(scenario.genes, scenario.edges or 4 * scenario.genes, wiring)
+        names = gene_names(scenario.genes)
+    elif settings.keys() & {"genes", "edges"}:
+        raise InputError("genes and edges set the size of a generated network. Leave them out when you give your own.")
+    else:
+        edges = read.read_network(network)
+        names = np.array(sorted({*edges["source"], *edges["target"]}), dtype=object)
+
+    listed = _coded(edges, names)
+    knockouts = choose_knockouts(listed, len(names), _knockout_count(len(names), scenario), choice)
+    truth, circuit = draw_truth(listed, len(names), scenario, hidden)
+    response = _RESPONSES[scenario.generator](circuit, knockouts, biology)
+    add_side_effects(response, scenario, stress)
+    simulation = Simulation(
+        edges.drop(columns="log_lr", errors="ignore").dropna(axis="columns", how="all"),
+        measure(response, knockouts, names, scenario.noise, noise),
+        _truth_table(edges, truth),
+    )
+    if out is not None:
+        options = asdict(scenario) | {"genes": len(names), "edges": len(edges), "seed": seed}
+        with files.whole_folder(out, "simulate", {"options": options}) as folder:
+            for name, table in simulation._asdict().items():
+                files.write_table(table, folder / f"{name}.tsv")
+    return simulation
+
+
+def _knockout_count(genes: int, scenario: Scenario) -> int:
+    count = round(scenario.deleted * genes)
+    if count == 0:
+        raise InputError(f"deleted is {scenario.deleted}, which is none of {genes:,} genes. Give a larger share.")
+    if count * genes > MOST_PAIRS:
+        raise TooLargeError(
+            f"{count:,} knockouts by {genes:,} genes is more than {MOST_PAIRS:,} measurements. "
+            "Delete a smaller share, or use fewer genes."
+        )
+    return count
+
+
+def _coded(edges: pd.DataFrame, names: np.ndarray) -> Network:
+    source, target = (pd.Index(names).get_indexer(edges[end]).astype(np.int32) for end in ("source", "target"))
+    knowledge = edges.reindex(columns=_KNOWLEDGE).to_numpy(float).T
+    return Network(source, target, (edges["type"] == "pp").to_numpy(), *knowledge)
+
+
+def _truth_table(edges: pd.DataFrame, truth: Truth) -> pd.DataFrame:
+    table = edges[["source", "target", "type"]].assign(
+        present=truth.present.astype(int),
+        sign=pd.array(truth.sign, "Int64"),
+        direction=np.where(truth.forward, "forward", "reverse"),
+    )
+    table.loc[~truth.present, "sign"] = None
+    table.loc[~truth.present & (table["type"] == "pp"), "direction"] = None
+    return table
