@@ -19,6 +19,7 @@ _HOMES = {
     "rewire": "rewiring",
     "simulate": "simulation",
     "suggest": "design",
+    "uai": "solving",
     "validate": "validation",
 }
 __all__ = list(_HOMES)

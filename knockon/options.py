@@ -1,0 +1,62 @@
+"""The choices that define a run of `infer`, checked once."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from knockon.errors import InputError
+
+ModelName = Literal["calibrated", "published"]
+Intermediates = Literal["soft", "strict", "ignore"]
+
+LONGEST = 8
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each is described in docs/infer.md."""
+
+    model: ModelName = "calibrated"
+    max_length: int | None = None
+    intermediates: Intermediates | None = None
+    redundant: tuple[tuple[str, ...], ...] = ()
+    seed: int = 0
+    effort: float = 1.0
+    call_probability: float = 0.8
+    hard_priors: bool = False
+    # The published model's constants.
+    explaining_path: float = 0.7
+    failing_path: float = 0.001
+    unused_path: float = 0.299
+    unexplained_effect: float = 0.001
+    default_edge_ratio: float = 9.0
+
+    def __post_init__(self) -> None:
+        constants = self.explaining_path, self.failing_path, self.unused_path, self.unexplained_effect
+        for valid, rule in [
+            (self.model in get_args(ModelName), "The model must be calibrated or published."),
+            (self.rule in get_args(Intermediates), "The intermediates rule must be soft, strict or ignore."),
+            (
+                self.model != "published" or self.rule != "soft",
+                "The published model has no soft rule: use strict or ignore.",
+            ),
+            (
+                self.max_length in (None, *range(1, LONGEST + 1)),
+                f"The maximum length must be from 1 to {LONGEST} edges.",
+            ),
+            (self.seed >= 0, "The seed must be 0 or more."),
+            (0 < self.effort < float("inf"), "The effort must be above 0."),
+            (0.5 < self.call_probability < 1, "The call probability must be above 0.5 and below 1."),
+            (
+                all(0 < value <= 1 for value in constants),
+                "The path and effect constants must be above 0 and at most 1.",
+            ),
+            (self.failing_path <= self.unused_path < self.explaining_path, "Keep failing <= unused < explaining path."),
+            (0 < self.default_edge_ratio < float("inf"), "The default edge ratio must be above 0."),
+        ]:
+            if not valid:
+                raise InputError(rule)
+
+    @property
+    def rule(self) -> Intermediates:
+        """The intermediates rule in force."""
+        return self.intermediates or ("soft" if self.model == "calibrated" else "strict")
