@@ -20,7 +20,7 @@ class Interval(NamedTuple):
 
 def share(hits: ArrayLike) -> float:
     """The mean, or NaN of nothing."""
-    return float(np.mean(hits)) if np.size(hits) else np.nan
+    return float(np.mean(np.asarray(hits))) if np.size(hits) else np.nan
 
 
 def auc(score: ArrayLike, truth: ArrayLike) -> float:

@@ -27,7 +27,7 @@ def response_sizes(count: int, rng: np.random.Generator) -> np.ndarray:
 def add_side_effects(response: np.ndarray, scenario: Scenario, rng: np.random.Generator) -> None:
     """Add what the network does not cause. Sick mutants move many genes, and stress genes move in many mutants."""
     knockouts, genes = response.shape
-    sickness, sensitivity = rng.lognormal(-0.5, 1, knockouts), rng.lognormal(-0.5, 1, genes)
+    sickness, sensitivity = np.split(rng.lognormal(-0.5, 1, knockouts + genes), [knockouts])
     for row, rate in zip(response, scenario.background * sickness, strict=True):
         moves = np.flatnonzero((rng.random(genes) < rate * sensitivity) & (np.abs(row) < 0.1))
         row[moves] += rng.choice([-1, 1], len(moves)) * response_sizes(len(moves), rng)
