@@ -16,3 +16,16 @@ def log_lr_from_p(p_value: ArrayLike) -> np.ndarray:
 
     z = ndtri_exp(np.log(np.asarray(p_value, dtype=float)) - np.log(2))
     return (z**2 - np.log(3)) / 2
+
+
+def without_zeros(p_value: np.ndarray) -> np.ndarray:
+    """Raise p-values of 0 to the smallest positive one beside them, or to 0.001 if none of those is below 0.02.
+
+    >>> without_zeros(np.array([0, 1e-9, 0.5])).tolist()
+    [1e-09, 1e-09, 0.5]
+    """
+    zero = p_value == 0
+    if not zero.any():
+        return p_value
+    smallest = p_value.min(where=p_value > 0, initial=1)
+    return np.where(zero, smallest if smallest < 0.02 else 0.001, p_value)

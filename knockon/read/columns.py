@@ -1,0 +1,95 @@
+"""What columns are called, and what their cells may hold."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import inf
+
+SYNONYMS = {
+    # Networks
+    "source": "source source_genesymbol source_gene source_node from tf regulator transcription_factor protein1 node1"
+    " gene1 gene_a protein_a interactor_a bait",
+    "target": "target target_genesymbol target_gene target_node to protein2 node2 gene2 gene_b protein_b interactor_b"
+    " prey",
+    "type": "type edge_type interaction_type interaction",
+    "probability": "probability prob",
+    "likelihood_ratio": "likelihood_ratio",
+    "directed": "directed is_directed",
+    "p_activating": "p_activating",
+    # Screens
+    "knockout": "knockout knockouts ko deletion deleted deleted_gene knockout_gene perturbed_gene knockdown mutant"
+    " group cluster",
+    "gene": "gene genes measured_gene names gene_id ensembl_gene_id orf systematic_name id identifier feature",
+    "symbol": "symbol gene_symbol gene_name hgnc_symbol external_gene_name common name",
+    "log_ratio": "log_ratio log2_ratio log10_ratio log2FoldChange logFC log2FC logfoldchanges log_fold_change"
+    " avg_log2FC avg_logFC lfc",
+    "change": "direction regulation change effect",
+    "experiment": "experiment guide sgrna grna contrast comparison condition sample replicate",
+    "perturbation": "perturbation",
+    "p_adjusted": "p_adjusted padj adj.P.Val FDR pvals_adj p_val_adj adjusted_p_value q_value qval",
+    # Both
+    "p_value": "p_value p_values pval pvals p",
+    "sign": "sign mor",
+    # Manifests
+    "label": "file file_name path guide guide_id sgrna grna column label",
+}
+"""Each column's names, the preferred first. Letter case, spaces and punctuation make no difference."""
+
+RANGES = {
+    "log_ratio": (-inf, inf),
+    "p_value": (0, 1),
+    "p_adjusted": (0, 1),
+    "probability": (0, 1),
+    "p_activating": (0, 1),
+    "likelihood_ratio": (0, inf),
+}
+"""The columns of numbers."""
+
+
+def _meanings(*groups: tuple[object, str]) -> dict:
+    return {word: meaning for meaning, words in groups for word in words.split()}
+
+
+_SIGNS = _meanings(
+    (1, "1 + up upregulated increased positive activation activating activates stimulation"),
+    (-1, "-1 - down downregulated decreased negative repression repressing represses inhibition inhibits"),
+    (0, "0 unchanged ns unknown"),
+)
+CODES = {
+    "sign": _SIGNS,
+    "change": _SIGNS,
+    "directed": _meanings((1, "true 1 yes t y directed"), (0, "false 0 no f n undirected")),
+}
+"""The columns of numbers that may be written as words."""
+
+EDGE_TYPES = _meanings(
+    ("pd", "pd pdi proteindna transcriptional tftarget"), ("pp", "pp ppi proteinprotein posttranslational")
+)
+GAINS = _meanings(
+    (False, "loss lossoffunction lof ko knockout kd knockdown deletion crispri crisprko rnai sirna shrna"),
+    (True, "gain gainoffunction gof oe overexpression crispra"),
+)
+MISSING = ("", "NA", "NaN", "nan", "N/A", "n/a", "<NA>", "NULL", "None", "-", ".", "ND", "n.d.", "#N/A", "#NUM!")
+NUMBER = re.compile(r"[-+\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[-+\u2212]?\d+)?|inf)", re.IGNORECASE)
+
+
+def plain(word: str) -> str:
+    """A word without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", word).casefold()
+
+
+_PLAIN = {column: [plain(name) for name in names.split()] for column, names in SYNONYMS.items()}
+KNOWN = frozenset(name for names in _PLAIN.values() for name in names)
+
+
+def locate(header: Sequence[str], columns: Iterable[str]) -> dict[str, int]:
+    """The position of each of these columns that the header has. No position is given twice.
+
+    >>> locate(["baseMean", "log2FoldChange", "P.Value"], ["log_ratio", "p_value", "sign"])
+    {'log_ratio': 1, 'p_value': 2}
+    """
+    free = {plain(name): position for position, name in reversed(list(enumerate(header)))}
+    found = {}
+    for column in columns:
+        if name := next((name for name in _PLAIN.get(column, [plain(column)]) if name in free), None):
+            found[column] = free.pop(name)
+    return found

@@ -1,0 +1,77 @@
+"""Networks that are not tables: SIF, GraphML and networkx."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from knockon.errors import InputError
+from knockon.read.columns import EDGE_TYPES, locate, plain
+from knockon.read.databases import EdgeFile, carnival, read_edge_table
+from knockon.read.sheet import Sheet, open_sheet, open_text
+from knockon.read.table import Table
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_SIGNS = ("1", "+1", "-1")
+
+
+def is_sif(sheet: Sheet) -> bool:
+    """Whether a file has no header of source and target, and is called SIF or has edge types in second place."""
+    if len(locate(sheet.header, ["source", "target"])) == 2 and not _is_edge(sheet.header):
+        return False
+    return ".sif" in Path(sheet.name.lower()).suffixes or (
+        Path(sheet.name).is_file() and _is_edge(sheet.header) and not sheet.name.lower().endswith((".csv", ".xlsx"))
+    )
+
+
+def _is_edge(row: list[str]) -> bool:
+    return len(row) > 2 and (plain(row[1]) in EDGE_TYPES or row[1] in _SIGNS)
+
+
+def read_sif(path: Path) -> EdgeFile:
+    """Read lines of `source type target [target ...]`, split at tabs if there are any, and otherwise at spaces."""
+    with open_text(path) as file:
+        lines = {number: line.strip() for number, line in enumerate(file, 1) if line.strip()[:1] not in ("", "#")}
+    separator = "\t" if any("\t" in line for line in lines.values()) else None
+    edges, lone = [], []
+    for number, line in lines.items():
+        source, *rest = [cell.strip().strip('"') for cell in line.split(separator) if cell.strip()]
+        if len(rest) == 1 or (not rest and _is_edge(re.split(r"[\s,;]+", source))):
+            raise InputError(
+                f"{path}, row {number}: '{line[:80]}' is no SIF line. "
+                "Write source, type and target, with tabs in every line or spaces in every line."
+            )
+        edges += [(number, source, rest[0], target) for target in rest[1:]]
+        lone += [source] * (not rest)
+    table = Table(str(path), pd.DataFrame(edges, columns=["row", "source", "type", "target"]).set_index("row"))
+    signed = edges and table.frame["type"].isin(_SIGNS).all()
+    return replace(carnival(table) if signed else EdgeFile(table, "SIF"), lone_genes=lone)
+
+
+def read_graphml(path: Path) -> EdgeFile:
+    """Read GraphML. Nodes that are only numbered, as Cytoscape and igraph write them, go by their `name`."""
+    import networkx as nx
+
+    with open_text(path) as file:
+        try:
+            graph = nx.parse_graphml(file.read(), force_multigraph=True)
+        except nx.NetworkXError as error:
+            raise InputError(f"{path} is not GraphML ({error}). Export it again.") from error
+    names = nx.get_node_attributes(graph, "name")
+    if len(names) == len(graph) and all(re.fullmatch(r"n?\d+", node) for node in graph):
+        graph = nx.relabel_nodes(graph, names)
+    return read_graph(graph, str(path))
+
+
+def read_graph(graph: "nx.Graph", name: str = "the network graph") -> EdgeFile:
+    """Read a networkx graph whose edge attributes are named like the columns of a network table."""
+    rows = [{"source": a, "target": b, **attributes} for a, b, attributes in graph.edges(data=True)]
+    frame = pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=["source", "target"])
+    read = read_edge_table(replace(open_sheet(frame.infer_objects()), name=name), None)
+    oriented = graph.is_directed() or all("source" in attributes for *_, attributes in graph.edges(data=True))
+    lone = [str(node).strip() for node, degree in graph.degree if not degree]
+    return replace(read, format="a graph", lone_genes=lone, oriented=oriented)

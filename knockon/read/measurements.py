@@ -1,0 +1,168 @@
+"""The rows of all tables as sorted arrays, with one row for each experiment and gene."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from knockon.evidence import without_zeros
+from knockon.read.effects import EffectFile
+from knockon.read.wording import count, listing
+
+NOISE_WIDTHS = 3
+"""In a complete table of ratios alone, an effect is this many robust standard deviations from zero."""
+
+
+class Rows(NamedTuple):
+    """Measurements. A log ratio of NaN means that the pair is listed but was not measured."""
+
+    experiment: np.ndarray
+    gene: np.ndarray
+    log_ratio: np.ndarray
+    p_value: np.ndarray
+    significant: np.ndarray
+
+    def take(self, which: np.ndarray) -> "Rows":
+        """The rows at these positions, or where this mask is true."""
+        return self if which.dtype == bool and which.all() else Rows(*(column[which] for column in self))
+
+
+class Pooled(NamedTuple):
+    """Sorted rows, and for each experiment what its tables showed."""
+
+    rows: Rows
+    starts: np.ndarray  # where its rows begin; one more entry ends the last
+    lengths: np.ndarray  # its number of rows before repeats were merged
+    signs_only: np.ndarray
+    complete: np.ndarray  # its table, though without p-values, lists unaffected genes too
+
+    def own(self, position: int, genes: Sequence[int]) -> list[int]:
+        """The rows in which an experiment measured these, its perturbed genes."""
+        start, stop = self.starts[position : position + 2]
+        places = start + np.searchsorted(self.rows.gene[start:stop], np.array(genes, np.int32))
+        return [
+            place
+            for place, gene in zip(places.tolist(), genes, strict=True)
+            if place < stop and self.rows.gene[place] == gene and not np.isnan(self.rows.log_ratio[place])
+        ]
+
+
+def pool_rows(
+    files: Sequence[EffectFile],
+    experiment_of: np.ndarray,
+    flipped: np.ndarray,
+    codes: Mapping[str, int],
+    significance: float,
+    threshold: float | None,
+    notes: list[str],
+) -> Pooled:
+    """Pool the tables. The two arrays have an entry for each heading of each table; experiment -1 is dropped."""
+    size = experiment_of.max() + 1
+    signs_only, complete = np.ones(size + 1, bool), np.zeros(size + 1, bool)
+    parts, rules = [], []
+    bounds = np.cumsum([len(file.headings) for file in files])[:-1]
+    for file, experiments, flips in zip(files, np.split(experiment_of, bounds), np.split(flipped, bounds), strict=True):
+        ratio, significant, signs, whole, rule = _grade(file, significance, threshold)
+        signs_only[experiments] &= signs
+        complete[experiments] |= whole
+        rules.append(rule)
+        if flips.any():
+            ratio[flips[file.heading]] *= -1
+        genes = np.array([codes[gene] for gene in file.gene.categories.tolist()], np.int32)
+        p = np.full(len(ratio), np.nan) if file.p_value is None else without_zeros(file.p_value)
+        part = Rows(experiments[file.heading], genes[file.gene.codes], ratio, p, significant)
+        parts.append(part if experiments.min() >= 0 else part.take(part.experiment >= 0))
+    notes.append(f"An effect is significant if it has {listing(dict.fromkeys(rules), 3)}.")
+    del part, ratio, significant
+    rows = _sorted(parts, len(codes))
+    edges = np.arange(size + 1, dtype=np.int32)
+    lengths = np.diff(np.searchsorted(rows.experiment, edges))
+    rows = _without_repeats(rows, notes)
+    return Pooled(rows, np.searchsorted(rows.experiment, edges), lengths, signs_only[:-1], complete[:-1])
+
+
+def _grade(
+    file: EffectFile, significance: float, threshold: float | None
+) -> tuple[np.ndarray, np.ndarray, bool, bool, str]:
+    """A table's log ratios, which are significant, whether they are signs, whether it is complete, and the rule."""
+    ratio, p = _finite(file.log_ratio), file.p_value
+    signs_only = file.signs or (p is None and bool((np.isin(ratio, (-1, 0, 1)) | np.isnan(ratio)).all()))
+    complete = False
+    if p is not None:
+        ratio[np.isnan(p)] = np.nan
+        significant, rule = p < significance, f"p < {significance:g}"
+    elif signs_only:
+        significant, rule = np.ones(len(ratio), bool), "a sign"
+        complete = file.matrix or bool((ratio == 0).any())
+    else:
+        size = np.abs(ratio[~np.isnan(ratio)])
+        middle = float(np.median(size))
+        complete = file.matrix or bool(np.mean(size < max(middle / 4, 0.1)) >= 0.05)
+        significant, rule = np.ones(len(ratio), bool), "a row in a hit list"
+        if complete and threshold is None:
+            cut = NOISE_WIDTHS * middle / 0.6745
+            significant = np.abs(ratio) >= cut
+            rule = f"an absolute log ratio of at least {cut:.3g} ({NOISE_WIDTHS} robust deviations; see --threshold)"
+    if threshold is not None and not signs_only:
+        significant &= np.abs(ratio) >= np.float32(threshold)
+        rule += f" and an absolute log ratio of at least {threshold:g}"
+    significant &= (ratio < 0) | (ratio > 0)
+    return ratio, significant, signs_only, complete, rule
+
+
+def _finite(log_ratio: np.ndarray) -> np.ndarray:
+    """Single precision, with an infinite ratio as large as the table's largest finite one, and at least 1."""
+    with np.errstate(over="ignore"):
+        ratio = log_ratio.astype(np.float32)
+    if (infinite := np.isinf(ratio)).any():
+        ratio[infinite] = np.sign(ratio[infinite]) * np.abs(ratio).max(where=np.isfinite(ratio), initial=1)
+    return ratio
+
+
+def _sorted(parts: list[Rows], genes: int) -> Rows:
+    """Pool and sort the rows. The parts are used up, so that each column is freed as soon as it is copied."""
+    columns = [list(column) for column in zip(*parts, strict=True)]
+    parts.clear()
+    for column in columns:
+        column[:] = column if len(column) == 1 else [np.concatenate(column)]
+    pair = columns[0][0].astype(np.int64)
+    pair *= genes
+    pair += columns[1][0]
+    order = slice(None) if (pair[1:] >= pair[:-1]).all() else _order(pair)
+    return Rows(*(column.pop()[order] for column in columns))
+
+
+def _without_repeats(rows: Rows, notes: list[str]) -> Rows:
+    """Of the rows for one pair the most significant stays. If significant ones disagree, the pair is missing."""
+    again = (rows.gene[1:] == rows.gene[:-1]) & (rows.experiment[1:] == rows.experiment[:-1])
+    if not again.any():
+        return rows
+
+    repeated = np.flatnonzero(np.append(again, False) | np.append(False, again))
+    some = rows.take(repeated)
+    first = ~np.append(False, again)[repeated]
+    starts = np.flatnonzero(first)
+    ranks = (some.log_ratio, -np.abs(some.log_ratio), some.p_value, ~some.significant, np.isnan(some.log_ratio))
+    best = repeated[np.lexsort((*ranks, first.cumsum()))[starts]]
+    up, down = (np.logical_or.reduceat(some.significant & (some.log_ratio * sign > 0), starts) for sign in (1, -1))
+    rows.log_ratio[best[up & down]] = np.nan
+    keep = np.ones(len(rows.gene), bool)
+    keep[repeated], keep[best] = False, True
+    note = f"Merged {count(int(again.sum()), 'repeated measurement')}, keeping the most significant of each"
+    disputed = int((up & down).sum())
+    notes.append(
+        note + f"; {count(disputed, 'pair')} went both up and down, and count as missing" * bool(disputed) + "."
+    )
+    return rows.take(keep)
+
+
+def _order(keys: np.ndarray) -> np.ndarray:
+    """Like argsort, and may overwrite the keys. Sorting them with the position in their low bits is much faster."""
+    bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + bits > 63:
+        return np.argsort(keys)
+    keys <<= bits
+    keys |= np.arange(len(keys), dtype=np.min_scalar_type(-len(keys)))
+    keys.sort()
+    keys &= (1 << bits) - 1
+    return keys

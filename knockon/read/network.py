@@ -1,0 +1,188 @@
+"""From one or several network files to one table of distinct edges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from knockon.errors import InputError
+from knockon.evidence import log_lr_from_p, without_zeros
+from knockon.progress import log
+from knockon.read.columns import EDGE_TYPES, plain
+from knockon.read.databases import EVIDENCE, EdgeFile, read_edge_table
+from knockon.read.graphs import is_sif, read_graph, read_graphml, read_sif
+from knockon.read.names import NameMap, unify
+from knockon.read.sheet import Source, open_sheet
+from knockon.read.wording import count
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Networks: TypeAlias = "Source | nx.Graph | Sequence[Source | nx.Graph]"
+
+EDGE = ["source", "target", "type"]
+PRIORS = ["log_lr", "p_activating", "p_forward"]
+CERTAIN = 1e9
+"""The likelihood ratio of a probability of 1, and the inverse of that of 0."""
+
+
+def read_network(
+    network: Networks,
+    *,
+    edge_type: str | None = None,
+    pd_network: Networks = (),
+    pp_network: Networks = (),
+    organism: str | None = None,
+    merge: bool = True,
+) -> pd.DataFrame:
+    """Read a network without a screen. The options are those of `read_study`.
+
+    The columns are source, target, type, log_lr, p_activating and p_forward, then the files' other columns.
+    There is one row for each distinct edge, sorted, or without `merge` one for each row of the files.
+
+    >>> edges = pd.DataFrame({"source": ["B", "A"], "target": ["A", "B"], "type": "pp", "probability": [0.9, 0.5]})
+    >>> read_network(edges)[["source", "target", "probability"]]
+      source target  probability
+    0      A      B          0.9
+    """
+    notes: list[str] = []
+    files = read_edge_files(network, edge_type, pd_network, pp_network, organism, notes)
+    name_map = NameMap(alias for file in files for alias in file.aliases)
+    edges = pool_edges(files, unify([genes_of(file) for file in files], name_map, notes))
+    edges = merge_edges(edges, notes) if merge else edges
+    for note in notes:
+        log.info(note)
+    text = [column for column in edges if isinstance(edges[column].dtype, pd.CategoricalDtype)]
+    return edges.astype(dict.fromkeys(text, object)).infer_objects()
+
+
+def several(sources: Any) -> list[Any]:
+    """An argument that is one thing or a list of them, as a list."""
+    return list(sources) if isinstance(sources, list | tuple) else [] if sources is None else [sources]
+
+
+def read_edge_files(
+    network: Networks,
+    edge_type: str | None,
+    pd_network: Networks,
+    pp_network: Networks,
+    organism: str | None,
+    notes: list[str],
+) -> list[EdgeFile]:
+    """Read every network, each with a type for every edge and its evidence as ln LR."""
+    if edge_type not in (None, "pd", "pp"):
+        raise InputError(f"The edge type '{edge_type}' is unknown. Give pd or pp.")
+    files = []
+    for sources, kind in ((network, edge_type), (pd_network, "pd"), (pp_network, "pp")):
+        for source in several(sources):
+            file = _read(source, organism)
+            if file.table.frame.empty:
+                cause = "; ".join(["no edges", *file.remarks])
+                raise InputError(f"{file.table.name} has {cause}. Give a network with at least one edge.")
+            frame = _with_priors(file.table.frame.assign(type=_types(file, kind)))
+            files.append(replace(file, table=replace(file.table, frame=frame)))
+            notes.append(_describe(files[-1]))
+    if not files:
+        raise InputError("No network was given. Give a file, a frame or a networkx graph.")
+    return files
+
+
+def genes_of(file: EdgeFile) -> set[str]:
+    """Every gene that a network file names."""
+    return {
+        *file.table.frame["source"].unique().tolist(),
+        *file.table.frame["target"].unique().tolist(),
+        *file.lone_genes,
+    }
+
+
+def pool_edges(files: Sequence[EdgeFile], genes: Mapping[str, str]) -> pd.DataFrame:
+    """The rows of all files, with source and target as categories over the sorted genes."""
+    edges = pd.concat([file.table.frame for file in files], ignore_index=True)
+    identifiers = pd.CategoricalDtype(pd.Index(sorted(set(genes.values())), object))
+    ends = {end: edges[end].astype(object).map(genes).astype(identifiers) for end in ("source", "target")}
+    return edges.assign(**ends)[[*EDGE, *PRIORS, *edges.columns.drop(EDGE + PRIORS)]]
+
+
+def merge_edges(edges: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """One sorted row for each edge: the one with the strongest evidence, with no prior that its rows dispute."""
+    source, target = (edges[end].cat.codes.to_numpy(np.int64) for end in ("source", "target"))
+    is_pp, size = (edges["type"] == "pp").to_numpy(), len(edges["source"].cat.categories)
+    turn = is_pp & (source > target) & np.isin(target * size + source, (source * size + target)[is_pp])
+    source, target = np.where(turn, target, source), np.where(turn, source, target)
+    edges = edges.assign(
+        source=pd.Categorical.from_codes(source, dtype=edges["source"].dtype),
+        target=pd.Categorical.from_codes(target, dtype=edges["source"].dtype),
+        p_forward=edges["p_forward"].mask(turn, 1 - edges["p_forward"]),
+    ).set_axis((source * size + target) * 2 + is_pp)
+    repeated = edges.index.duplicated(keep=False)
+    if not repeated.any():
+        return edges.sort_index().reset_index(drop=True)
+
+    rows = edges[repeated]
+    ties = pd.util.hash_pandas_object(rows.astype(str), index=False)  # so that the row order decides nothing
+    rows = rows.iloc[np.lexsort((ties, -rows["log_lr"]))]
+    best = rows[~rows.index.duplicated()].copy()
+    note = f"Merged {count(len(rows) - len(best), 'repeated edge')}, keeping the strongest evidence for each"
+    for column, what in (("p_activating", "sign"), ("p_forward", "direction")):
+        low, high = rows[column].groupby(level=0).min(), rows[column].groupby(level=0).max()
+        disputed = (low < 0.5) & (high > 0.5)
+        best[column] = ((low + high) / 2).mask(disputed)
+        note += f"; left the disputed {what} of {count(disputed.sum(), 'edge')} open" * bool(disputed.any())
+    notes.append(note + ".")
+    if "sign" in best:
+        best["sign"] = best["p_activating"].map({0: -1, 1: 1})
+    return pd.concat([edges[~repeated], best]).sort_index().reset_index(drop=True)
+
+
+def _read(source: Any, organism: str | None) -> EdgeFile:
+    if hasattr(source, "is_directed") and not isinstance(source, pd.DataFrame):
+        return read_graph(source)
+    if isinstance(source, str | PathLike) and {".graphml", ".xml"} & set(Path(str(source).lower()).suffixes):
+        return read_graphml(Path(source))
+    sheet = open_sheet(source, "network")
+    return read_sif(Path(source)) if is_sif(sheet) else read_edge_table(sheet, organism)
+
+
+def _types(file: EdgeFile, given: str | None) -> pd.Series:
+    """Each edge's own type, or else the one given for its file, or else the one usual in its format."""
+    table, remedy = file.table, "or give the whole file's type with --type, --pd or --pp."
+    if "type" in table.frame:
+        words = table.frame["type"].astype(object)
+        types = words.map({word: EDGE_TYPES.get(plain(word), given) for word in words.unique()})
+        table.refuse(
+            types.isna(), "type", f"the type is '{{}}'. Write pd (protein-DNA) or pp (protein-protein), {remedy}"
+        )
+    elif given or file.type:
+        types = pd.Series(given or file.type, table.frame.index)
+    else:
+        raise InputError(f"{table.name} does not say what its edges are. Add a type column of pd or pp, {remedy}")
+    if not file.oriented and (types == "pd").any():
+        raise InputError(f"{table.name} is undirected, so its pd edges have no source. Give a directed graph.")
+    return types
+
+
+def _with_priors(frame: pd.DataFrame) -> pd.DataFrame:
+    given = frame.reindex(columns=[*EVIDENCE, "sign", "p_activating", "directed"]).astype(float)
+    with np.errstate(divide="ignore"):
+        ratio = (given["probability"] / (1 - given["probability"])).fillna(given["likelihood_ratio"])
+    log_lr = np.log(ratio.replace({0: 1 / CERTAIN, np.inf: CERTAIN}))
+    if "p_value" in frame:
+        log_lr = log_lr.where(log_lr.notna(), log_lr_from_p(without_zeros(given["p_value"].to_numpy())))
+    return frame.assign(
+        log_lr=log_lr,
+        p_activating=given["p_activating"].fillna(given["sign"].map({-1: 0.0, 1: 1.0})),
+        p_forward=np.where((frame["type"] == "pp") & (given["directed"] == 1), 1.0, np.nan),
+    )
+
+
+def _describe(file: EdgeFile) -> str:
+    frame = file.table.frame
+    sizes = " and ".join(f"{size:,} {kind}" for kind, size in sorted(frame["type"].value_counts().items()))
+    priors = zip(PRIORS, ("evidence", "a sign", "a direction"), strict=True)
+    having = "".join(f", {n:,} with {what}" for column, what in priors if (n := frame[column].count()))
+    return "; ".join([f"Read {Path(file.table.name).name} as {file.format}: {sizes} rows{having}", *file.remarks]) + "."

@@ -1,0 +1,228 @@
+"""Recognising a table from its first lines: the separator, the header row and the row names."""
+
+import csv
+import io
+import re
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import IO, Literal
+from zipfile import BadZipFile
+
+import pandas as pd
+from pandas.io.common import get_handle
+
+from knockon.errors import InputError
+from knockon.read.columns import KNOWN, MISSING, NUMBER, plain
+
+Source = str | PathLike[str] | pd.DataFrame
+Kind = Literal["text", "number"]
+
+ROW_NAMES = "row.names"
+SEPARATORS = "\t;,| "
+FIRST_LINES = 100
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table whose layout is known and whose body is yet to be read."""
+
+    name: str
+    header: list[str]  # "1", "2" and so on where the table has none
+    headed: bool
+    load: Callable[[Mapping[int, Kind]], pd.DataFrame]  # the columns at these positions, indexed by row number
+    sample: list[list[str]]  # the first rows below the header
+
+
+def open_sheet(source: Source, what: str = "table") -> Sheet:
+    """Recognise a delimited file (compressed or not), a workbook or a frame, which messages call `what`."""
+    if isinstance(source, pd.DataFrame):
+        return _frame_sheet(source, f"the {what} frame")
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"The {what} is a {type(source).__name__}. Give the path of a file, or a pandas frame.")
+    path = Path(source)
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return _workbook_sheet(path)
+    with open_text(path) as file:
+        return _text_sheet(str(path), list(islice(file, FIRST_LINES)), lambda: path)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """Open a UTF-8 file, decompressed as its suffix says."""
+    with reading(path), get_handle(path, "r", encoding="utf-8-sig", compression="infer") as handles:
+        yield handles.handle
+
+
+@contextmanager
+def reading(path: str | Path) -> Iterator[None]:
+    """Turn the ways in which a file cannot be read into messages."""
+    if isinstance(path, Path) and not path.is_file():
+        cause = "is a folder or a pipe" if path.exists() else "does not exist"
+        raise InputError(f"{path} {cause}. Give the path of a file.")
+    try:
+        yield
+    except InputError:
+        raise
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or .xlsx; a gzip file's name must end in .gz."
+        ) from error
+    except (OSError, EOFError, ValueError, KeyError, SyntaxError, csv.Error, zlib.error, BadZipFile) as error:
+        if long_row := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
+            raise _too_long(str(path), int(long_row[1])) from error
+        if quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+            raise InputError(f"{path}, row {int(quote[1]) + 1}: a quote is never closed. Remove it.") from error
+        raise InputError(f"{path} cannot be read ({str(error).strip()}). Save or download it again.") from error
+
+
+def _too_long(name: str, row: int) -> InputError:
+    return InputError(
+        f"{name}, row {row}: there are more cells than columns. Put quotes round a cell that holds the separator."
+    )
+
+
+def _frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
+    if any(level is not None for level in frame.index.names):
+        if not set(frame.index.names) & set(frame.columns):
+            frame = frame.reset_index()
+    elif frame.index.nlevels == 1 and not pd.api.types.is_numeric_dtype(frame.index):
+        frame = frame.reset_index(names=ROW_NAMES)
+    header = [str(column).strip() for column in frame.columns]
+    header = [ROW_NAMES if column == "Unnamed: 0" else column for column in header]
+    body = frame.set_axis(range(len(header)), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    sample = [[str(cell) for cell in row] for row in body.head(FIRST_LINES).to_numpy(object)]
+    return Sheet(name, header, True, lambda kinds: body[list(kinds)], sample)
+
+
+def _workbook_sheet(path: Path) -> Sheet:
+    with reading(path), warnings.catch_warnings(action="ignore"):
+        grids = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl")
+    texts = {title: grid.to_csv(sep="\t", header=False, index=False) for title, grid in grids.items() if grid.size}
+    sheets = {
+        title: _text_sheet(str(path), list(islice(io.StringIO(text), FIRST_LINES)), partial(io.StringIO, text))
+        for title, text in texts.items()
+    }
+    tables = [title for title, sheet in sheets.items() if _is_known(sheet.header)] or list(sheets)
+    if len(tables) != 1:
+        raise InputError(
+            f"{path} has {len(tables)} sheets with a table ({', '.join(tables) or 'it is empty'}). "
+            "Save each table as a file of its own."
+        )
+    return sheets[tables[0]]
+
+
+def _text_sheet(name: str, lines: list[str], content: Callable[[], Path | IO[str]]) -> Sheet:
+    if any("\0" in line for line in lines):
+        raise InputError(f"{name} is not UTF-8 text. Save it as 'CSV UTF-8' or .xlsx.")
+    splits = [_split(lines, separator) for separator in SEPARATORS]
+    if not any(splits):
+        raise InputError(f"{name} is empty. Give a table with a header row and data.")
+    split = min(filter(None, splits), key=lambda split: (split.width < 2, split.known_header() is None))
+    top = split.known_header() or split.first_full_row()
+    body = {number: row for number, row in split.items() if number > top and not _is_comment(row)}
+    headed = _is_header(split[top], list(body.values()))
+    if not headed:
+        body = {top: split[top], **body}
+    header = _column_names(split[top], list(body.values())) if headed else [str(i + 1) for i in range(split.width)]
+    width = max([len(header), *(len(row) for number, row in split.items() if number >= top)])
+    start = top if headed else top - 1
+    # BioGRID and MITAB files are not quoted, and a stray quote in their free text would swallow rows.
+    unquoted = any(re.search(r'\t(BIOGRID\t|psi-mi:"MI)', line) for line in lines)
+
+    def load(kinds: Mapping[int, Kind]) -> pd.DataFrame:
+        # Unwanted columns are cut to one byte and not skipped, because `usecols` hides rows with too many cells.
+        types = {i: "category" if i in kinds else "S1" for i in range(width) if kinds.get(i) != "number"}
+        with reading(name), warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = pd.read_csv(
+                content(),
+                sep=split.separator.replace(" ", r"\s+"),
+                skiprows=start,
+                names=range(width),
+                index_col=False,
+                dtype=types,
+                na_values={i: MISSING for i, kind in kinds.items() if kind == "number"},
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+                encoding="utf-8",
+            )
+        frame.index += start + 1
+        for spare in range(len(header), width):
+            if (filled := frame[spare].to_numpy() > b" ").any():
+                raise _too_long(name, frame.index[filled.argmax()])
+        return frame[list(kinds)]
+
+    return Sheet(name, header, headed, load, list(body.values()))
+
+
+class _Split(dict[int, list[str]]):
+    """The cells of a file's first non-empty rows, by row number, if this is the separator."""
+
+    separator: str
+
+    @property
+    def width(self) -> int:
+        return _usual([len(row) for row in self.values() if not _is_comment(row)])
+
+    def known_header(self) -> int | None:
+        least = self.width - 1
+        found = [number for number, row in self.items() if len(row) >= least and _is_known(row)]
+        return min(found, key=lambda number: _is_comment(self[number]) or len(self[number]) > least + 2, default=None)
+
+    def first_full_row(self) -> int:
+        """The first row that is no title. A header may lack only the cell above the row names."""
+        filled = {number: sum(map(bool, row)) for number, row in self.items() if not _is_comment(row)}
+        usual = _usual(list(filled.values()))
+        return next((number for number, count in filled.items() if count >= max(usual - 1, min(usual, 2))), min(self))
+
+
+def _split(lines: list[str], separator: str) -> _Split:
+    lines = [line.strip() for line in lines] if separator == " " else lines
+    split = _Split()
+    split.separator = separator
+    with suppress(csv.Error):  # a wide line is one oversized cell under the wrong separator
+        for number, row in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
+            if any(cells := [cell.strip() for cell in row]):
+                split[number] = cells
+    return split
+
+
+def _usual(counts: list[int]) -> int:
+    return max(Counter(counts).items(), key=lambda item: item[::-1], default=(0, 0))[0]
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith("#")
+
+
+def _is_known(row: list[str]) -> bool:
+    return sum(plain(cell) in KNOWN for cell in row) >= 2 or row[0].startswith(("#BioGRID Inter", "BioGRID Inter"))
+
+
+def _is_header(row: list[str], below: list[list[str]]) -> bool:
+    """A row of numbers is data, unless they are whole and stand above fractions, as gene numbers do."""
+    cells = [cell for cell in row[1:] if cell not in MISSING]
+    if not cells or not row[0] or plain(row[0]) in KNOWN or not all(map(NUMBER.fullmatch, cells)):
+        return True
+    fractions = any(re.search(r"\d[.,]\d", cell) for row in below for cell in row[1:])
+    return fractions and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) > 1
+
+
+def _column_names(row: list[str], below: list[list[str]]) -> list[str]:
+    """R leaves the header of the row names empty, or leaves it out."""
+    header = list(row)
+    while not header[-1] and not any(any(cells[len(header) - 1 :]) for cells in below):
+        header.pop()
+    longer = [cells for cells in below if len(cells) > len(header)]
+    if len(longer) == len(below) and any(cells[len(header)] for cells in longer):
+        header.insert(0, "")
+    return [header[0] or ROW_NAMES, *header[1:]]
