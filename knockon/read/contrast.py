@@ -51,7 +51,8 @@ def check_contrast(
 
     The `suspects` are experiments whose labels name the control first. Their own gene's response can clear them.
     """
-    right, wrong = [], []
+    right: list[str] = []
+    wrong: list[str] = []
     for i, experiment in enumerate(experiments):
         if own := [place for place in pooled.own(i, experiment.genes) if pooled.rows.significant[place]]:
             (right if (pooled.rows.log_ratio[own].sum() > 0) == experiment.gain else wrong).append(experiment.name)

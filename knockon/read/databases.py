@@ -9,7 +9,7 @@ import pandas as pd
 from knockon.errors import InputError
 from knockon.read.columns import CODES, locate
 from knockon.read.names import Alias
-from knockon.read.sheet import Sheet
+from knockon.read.sheet import Sheet, is_mitab
 from knockon.read.table import Table, read_columns, read_table
 from knockon.read.wording import count, listing
 
@@ -35,7 +35,7 @@ def read_edge_table(sheet: Sheet, organism: str | None) -> EdgeFile:
     """Read a network that is a table, telling the database by its columns."""
     if locate(sheet.header, ["Official Symbol Interactor A"]):
         return _biogrid(sheet, organism)
-    if len(sheet.header) >= 15 and all(_is_mitab(row) for row in sheet.sample[:1] or [sheet.header]):
+    if any(map(is_mitab, sheet.sample)):
         return _mitab(sheet, organism)
     if locate(sheet.header, ["source_genesymbol"]):
         return _omnipath(sheet)
@@ -78,10 +78,6 @@ def _biogrid(sheet: Sheet, organism: str | None) -> EdgeFile:
     table = replace(table, frame=pd.DataFrame(genes))
     table = _drop(table, (table.frame == "-").any(axis=1), "nameless", remarks)
     return EdgeFile(table, "BioGRID", "pp", remarks, sorted(pair for pair in aliases if "-" not in pair))
-
-
-def _is_mitab(row: list[str]) -> bool:
-    return len(row) >= 15 and ":" in row[0] and any("MI:" in cell or "taxid:" in cell for cell in row[6:12])
 
 
 def _mitab(sheet: Sheet, organism: str | None) -> EdgeFile:

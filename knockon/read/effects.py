@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from knockon.read.sheet import ROW_NAMES, Sheet, Source, open_sheet
 from knockon.read.table import Table, missing_column, read_columns, read_table
 from knockon.read.wording import count, listing
 
-Effects = Source | Sequence[Source] | Mapping[str, Source]
+Effects: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".tabular", ".xlsx", ".xlsm", ".pvals", ".gz", ".bz2", ".xz", ".zip"}
 _VALUES = ("log_ratio", "sign", "change")

@@ -140,7 +140,7 @@ def group_trials(
     perturbed = [tuple(sorted({codes[gene] for gene in trials[i].genes})) for i in kept]
     knockouts = ["+".join(genes[code] for code in group) for group in perturbed]
     names = _name_experiments([trials[i] for i in kept], knockouts)
-    found = [Experiment(*fields, trials[i].gain) for i, *fields in zip(kept, names, knockouts, perturbed, strict=True)]
+    found = list(map(Experiment, names, knockouts, perturbed, (trials[i].gain for i in kept)))
     experiments = sorted(set(found), key=lambda experiment: (experiment.knockout, experiment.name))
     position = {experiment.name: i for i, experiment in enumerate(experiments)}
     experiment_of = np.full(len(trials), -1, np.int32)

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, TypeAlias
 from zipfile import BadZipFile
 
 import pandas as pd
@@ -22,7 +22,7 @@ from pandas.io.common import get_handle
 from knockon.errors import InputError
 from knockon.read.columns import KNOWN, MISSING, NUMBER, plain
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 Kind = Literal["text", "number"]
 
 ROW_NAMES = "row.names"
@@ -131,6 +131,9 @@ def _text_sheet(name: str, lines: list[str], content: Callable[[], Path | IO[str
     headed = _is_header(split[top], list(body.values()))
     if not headed:
         body = {top: split[top], **body}
+        above = split.get(top - 1, [])
+        if len(above) == split.width and _is_comment(above):
+            top, headed = top - 1, True
     header = _column_names(split[top], list(body.values())) if headed else [str(i + 1) for i in range(split.width)]
     width = max([len(header), *(len(row) for number, row in split.items() if number >= top)])
     start = top if headed else top - 1
@@ -175,7 +178,9 @@ class _Split(dict[int, list[str]]):
 
     def known_header(self) -> int | None:
         least = self.width - 1
-        found = [number for number, row in self.items() if len(row) >= least and _is_known(row)]
+        likelier = set(SEPARATORS.partition(self.separator)[0])
+        rows = {number: row for number, row in self.items() if len(row) >= least and likelier.isdisjoint("".join(row))}
+        found = [number for number, row in rows.items() if _is_known(row)]
         return min(found, key=lambda number: _is_comment(self[number]) or len(self[number]) > least + 2, default=None)
 
     def first_full_row(self) -> int:
@@ -208,8 +213,15 @@ def _is_known(row: list[str]) -> bool:
     return sum(plain(cell) in KNOWN for cell in row) >= 2 or row[0].startswith(("#BioGRID Inter", "BioGRID Inter"))
 
 
+def is_mitab(row: list[str]) -> bool:
+    """Whether a row is data in PSI-MITAB, which often has no header."""
+    return len(row) >= 15 and ":" in row[0] and any("MI:" in cell or "taxid:" in cell for cell in row[6:12])
+
+
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
     """A row of numbers is data, unless they are whole and stand above fractions, as gene numbers do."""
+    if is_mitab(row):
+        return False
     cells = [cell for cell in row[1:] if cell not in MISSING]
     if not cells or not row[0] or plain(row[0]) in KNOWN or not all(map(NUMBER.fullmatch, cells)):
         return True

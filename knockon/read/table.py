@@ -35,7 +35,9 @@ class Table:
     def require(self, *columns: str) -> None:
         """Refuse blanks in these columns of text."""
         for column in columns:
-            remedy = "Fill it in or delete the row. (pandas blanks a gene called NA unless keep_default_na=False.)"
+            remedy = "Fill it in or delete the row."
+            if self.name.endswith(" frame"):
+                remedy += " pandas blanks a gene called NA unless you pass keep_default_na=False."
             self.refuse(self.frame[column] == "", column, f"{column} is blank. {remedy}")
 
     def where(self, keep: np.ndarray | pd.Series) -> "Table":

@@ -9,7 +9,7 @@ def count(number: int, noun: str) -> str:
     >>> count(1, "edge"), count(1200, "edge")
     ('1 edge', '1,200 edges')
     """
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:
