@@ -1,7 +1,9 @@
 """Writing results. A file or folder appears whole or not at all."""
 
+import ctypes
 import json
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,7 @@ import pandas as pd
 from knockon.errors import InputError
 
 RECORD = "run.json"
+_AT_CWD, _RENAME_EXCHANGE = -100, 2
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -50,9 +53,10 @@ def whole_folder(path: str | Path, command: str, record: dict[str, Any]) -> Iter
             ours = {RECORD, *written, *read_record(target).get("files", [])}
             for file in target.iterdir():
                 if file.name not in ours:
-                    (shutil.copytree if file.is_dir() else shutil.copy2)(file, fresh / file.name)
-            target.rename(scratch / "old")
-        fresh.rename(target)
+                    _copy(file, fresh / file.name)
+            _swap(fresh, target)
+        else:
+            fresh.rename(target)
 
 
 def check_folder(path: str | Path, command: str) -> None:
@@ -70,6 +74,26 @@ def read_record(folder: Path) -> dict[str, Any]:
         return dict(json.loads((folder / RECORD).read_text(encoding="utf-8")))
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
         return {}
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir() and not source.is_symlink():
+        shutil.copytree(source, target, symlinks=True)
+    else:
+        shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _swap(fresh: Path, target: Path) -> None:
+    """Put one folder in another's place: in one step on Linux, so that not even a kill can come between."""
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    if exchange and exchange(_AT_CWD, bytes(fresh), _AT_CWD, bytes(target), _RENAME_EXCHANGE) == 0:
+        return
+    try:
+        target.rename(fresh.with_name("old"))
+        fresh.rename(target)
+    finally:
+        if not target.exists():
+            fresh.with_name("old").rename(target)
 
 
 @contextmanager

@@ -1,0 +1,133 @@
+"""The main job: read, enumerate, compile, solve, decode, write."""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, fields, replace
+from importlib import import_module
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from jitkit import on_compile, thread_limit
+from knockon.candidates import Finder
+from knockon.errors import InputError
+from knockon.files import check_folder
+from knockon.options import Options
+from knockon.pairs import measured_pairs, significant_pairs
+from knockon.progress import log
+from knockon.read import read_study
+from knockon.result import Result
+from knockon.study import Study
+
+
+def infer(
+    network: Any, effects: Any, *, out: str | Path | None = None, threads: int | None = None, **options: Any
+) -> Result:
+    """Find which edges of `network` carry the `effects` of a knockout screen, which way, and with what sign.
+
+    Args:
+        network: A file, a frame or a networkx graph, or a list of them.
+        effects: A file, a folder or a frame, or a list of them.
+        out: A folder to write the result to.
+        threads: The most threads to use. The result does not depend on it.
+        options: The command's other options, with underscores: the fields of `Options`, such as `model`,
+            `max_length`, `intermediates`, `redundant` and `seed`, and the keywords of `read_study`, such as `names`.
+
+    >>> import pandas as pd
+    >>> network = pd.DataFrame({"source": ["A"], "target": ["B"], "type": ["pd"]})
+    >>> effects = pd.DataFrame({"knockout": ["A"], "gene": ["B"], "log_ratio": [-2.0], "p_value": [1e-6]})
+    >>> infer(network, effects, model="published").edges[["source", "target", "sign"]]
+      source target  sign
+    0      A      B     1
+    """
+    if threads is not None and threads < 1:
+        raise InputError("The number of threads must be at least 1.")
+    if out is not None:
+        check_folder(out, "infer")
+    started = time.perf_counter()
+    study, chosen = read_inputs(network, effects, options)
+    seconds = {"read": round(time.perf_counter() - started, 3)}
+    with thread_limit(threads), on_compile(lambda: log.info("Compiling for this machine. Later runs skip this.")):
+        result = solve(study, chosen)
+        inputs = _digests(study, [network, effects, *options.values()])
+        result = replace(
+            result, record=result.record | {"inputs": inputs, "seconds": seconds | result.record["seconds"]}
+        )
+        if out is not None:
+            result.save(out)
+    return result
+
+
+def read_inputs(network: Any, effects: Any, options: dict[str, Any]) -> tuple[Study, Options]:
+    """Check the model's options, read the study with the others, and log how it was read."""
+    of_model = {field.name for field in fields(Options)}
+    chosen = {name: value for name, value in options.items() if name in of_model}
+    checked = Options(**chosen | {"redundant": _groups(chosen.get("redundant") or ())})
+    study = read_study(network, effects, **{name: value for name, value in options.items() if name not in of_model})
+    for note in study.notes:
+        log.info(note)
+    if checked.model == "published" and options.get("threshold") is None and _has_ratios_alone(study):
+        raise InputError("The published model needs to know which ratios are effects. Give p-values or --threshold.")
+    return study, checked
+
+
+def solve(study: Study, options: Options) -> Result:
+    """Annotate a study that has been read."""
+    started = time.perf_counter()
+    pairs = significant_pairs(study) if options.model == "published" else measured_pairs(study)
+    finder, counts = Finder.of(study, options).sized_for(pairs)
+    chosen = "" if options.max_length else " (chosen by their number; --max-length sets it)"
+    log.info(f"Solving the {options.model} model on {counts.sum():,} paths of up to {finder.max_length} edges{chosen}.")
+    with threadpool_limits(1):  # A threaded BLAS sums in an order that depends on the number of CPUs.
+        fit = import_module(f"knockon.{options.model}").fit(finder, pairs, counts)
+    record = {
+        "version": version("knockon"),
+        "options": asdict(options) | {"intermediates": options.rule},
+        "notes": list(study.notes),
+        "max_length": finder.max_length,
+        "paths": int(counts.sum()),
+        "fit": fit.record,
+        "seconds": {"solve": round(time.perf_counter() - started, 3)},
+    }
+    return Result(finder, fit.model, fit.annotation, record)
+
+
+def _groups(redundant: str | Iterable[str | Iterable[str]]) -> tuple[tuple[str, ...], ...]:
+    """Groups of names, each given as "FUS3,KSS1" or as a list."""
+    groups = [redundant] if isinstance(redundant, str) else redundant
+    return tuple(tuple(group.split(",") if isinstance(group, str) else group) for group in groups)
+
+
+def _has_ratios_alone(study: Study) -> bool:
+    screen = study.screen
+    with_p = np.bincount(screen.experiment[~np.isnan(screen.p_value)], minlength=len(screen.experiments))
+    with_effects = np.bincount(screen.experiment[screen.significant], minlength=len(screen.experiments))
+    complete = np.array([each.unlisted == "unmeasured" and not each.signs_only for each in screen.experiments], bool)
+    return bool(np.any(complete & (with_p == 0) & (with_effects > 0)))
+
+
+def _digests(study: Study, arguments: list[Any]) -> dict[str, Any]:
+    """SHA-256 of each file that was named, and of the cleaned inputs, which also covers frames and graphs."""
+    files = []
+    for path in _files(arguments):
+        with path.open("rb") as file:
+            files.append({"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()})
+    cleaned = hashlib.sha256(repr((study.genes.tolist(), study.screen.experiments)).encode())
+    for array in (*vars(study.network).values(), *vars(study.screen).values()):
+        if isinstance(array, np.ndarray):
+            cleaned.update(np.ascontiguousarray(array).data)
+    return {"files": files, "cleaned": cleaned.hexdigest()}
+
+
+def _files(arguments: Any) -> Iterator[Path]:
+    if isinstance(arguments, str | PathLike):
+        path = Path(arguments)
+        yield from filter(Path.is_file, sorted(path.iterdir()) if path.is_dir() and str(arguments) else [path])
+    elif isinstance(arguments, list | tuple | Mapping):
+        for argument in arguments.values() if isinstance(arguments, Mapping) else arguments:
+            yield from _files(argument)

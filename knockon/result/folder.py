@@ -1,0 +1,89 @@
+"""The result folder: tables for people and programs, and arrays from which every later question is answered."""
+
+import json
+import time
+from dataclasses import asdict, fields, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from knockon.annotation import Annotation
+from knockon.candidates import Finder
+from knockon.errors import InputError
+from knockon.files import read_record, whole_folder, write_table
+from knockon.options import Options
+from knockon.result.effects import experiment_table
+from knockon.result.result import TABLES, Result
+from knockon.study import Experiment, Network, Screen, Study
+
+FORMAT = 1
+
+_WHOLE = "sign", "map_sign", "submodel"
+_COUNTS = "map_present", "paths", "rank", "length"
+_NUMBERS = "p_present", "p_activating", "p_forward", "log_ratio", "p_value", "p_explained", "probability"
+_TYPES = dict.fromkeys(_WHOLE, "Int64") | dict.fromkeys(_COUNTS, "int64") | dict.fromkeys(_NUMBERS, "float64")
+
+
+def save(result: Result, path: str | Path) -> None:
+    started, study = time.perf_counter(), result.study
+    record = {"format": FORMAT, **result.run}
+    with whole_folder(path, "infer", record) as folder:
+        for name in TABLES:
+            write_table(getattr(result, name), folder / f"{name}.tsv")
+        write_table(experiment_table(study), folder / "experiments.tsv")
+        words = {"genes": study.genes.tolist(), "labels": study.labels.tolist()}
+        words["experiments"] = [asdict(experiment) for experiment in study.screen.experiments]
+        text = np.frombuffer(json.dumps(words).encode(), np.uint8)
+        np.savez(folder / "inputs.npz", words=text, **_arrays(study.network), **_arrays(study.screen))
+        np.savez(folder / "beliefs.npz", **_arrays(result.annotation))
+        np.savez(folder / "model.npz", allow_pickle=False, **result.model.arrays())
+        record["seconds"] = {**record["seconds"], "write": round(time.perf_counter() - started, 3)}
+
+
+def load(folder: str | Path | Result) -> Result:
+    """Open a folder that `infer` or `demo` wrote. A `Result` is returned as it is."""
+    if isinstance(folder, Result):
+        return folder
+    folder = Path(folder)
+    record = read_record(folder)
+    if record.get("knockon") != "infer":
+        raise InputError(f"{folder} is not a result folder. Give the --out folder of knockon infer or knockon demo.")
+    if record.get("format") != FORMAT:
+        raise InputError(f"{folder} has format {record.get('format')}, and this knockon reads {FORMAT}. Upgrade it.")
+    try:
+        return _load(folder, record)
+    except (FileNotFoundError, BadZipFile, EOFError, KeyError, ValueError) as error:
+        raise InputError(f"{folder} is damaged ({error}). Run knockon infer again.") from error
+
+
+def _load(folder: Path, record: dict[str, Any]) -> Result:
+    inputs, beliefs, learned = (_read_arrays(folder / f"{name}.npz") for name in ("inputs", "beliefs", "model"))
+    words = json.loads(inputs.pop("words").tobytes())
+    experiments = tuple(Experiment(**each | {"genes": tuple(each["genes"])}) for each in words["experiments"])
+    network = Network(**{field.name: inputs.pop(field.name) for field in fields(Network)})
+    genes, labels = (np.array(words[name], object) for name in ("genes", "labels"))
+    study = Study(genes, labels, network, Screen(experiments, **inputs), tuple(record["notes"]))
+    options = Options(**record["options"] | {"redundant": tuple(map(tuple, record["options"]["redundant"]))})
+    finder = replace(Finder.of(study, options), max_length=record["max_length"])
+    model = import_module(f"knockon.{options.model}").restore(finder, learned)
+    tables = {name: _read_table(folder / f"{name}.tsv") for name in TABLES}
+    kept = {key: value for key, value in record.items() if key not in ("knockon", "format", "files", "counts")}
+    return Result(finder, model, Annotation(**beliefs), kept, tables)
+
+
+def _arrays(value: Any) -> dict[str, Any]:
+    return {name: array for name, array in vars(value).items() if isinstance(array, np.ndarray)}
+
+
+def _read_arrays(path: Path) -> dict[str, Any]:
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    types = {column: _TYPES.get(column, "str") for column in pd.read_csv(path, sep="\t", nrows=0)}
+    return pd.read_csv(path, sep="\t", dtype=types, keep_default_na=False, na_values=[""])

@@ -1,0 +1,84 @@
+"""The result of `infer`, as Python sees it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from knockon.annotation import Annotation, Model
+from knockon.candidates import Candidates, Finder
+from knockon.result.edges import edge_table, submodel_table
+from knockon.result.effects import effect_tables
+from knockon.result.summary import counts, summary
+from knockon.study import Study
+from knockon.tracing import Trace, trace
+
+TABLES = "edges", "effects", "paths", "submodels"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """Calls, probabilities and explanations. The tables are described in docs/results.md, and made on first use."""
+
+    finder: Finder
+    model: Model
+    annotation: Annotation
+    record: dict[str, Any]
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def study(self) -> Study:
+        """The cleaned inputs."""
+        return self.finder.study
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """Every edge, with its calls and probabilities. Row `e` is edge `e` of `study.network`."""
+        if "edges" not in self._tables:
+            self._tables["edges"] = edge_table(self.study, self.annotation)
+        return self._tables["edges"]
+
+    @property
+    def submodels(self) -> pd.DataFrame:
+        """Groups of undecided edges that one more experiment could settle together."""
+        if "submodels" not in self._tables:
+            self._tables["submodels"] = submodel_table(self.edges)
+        return self._tables["submodels"]
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Every significant effect, in the order of `significant_pairs`, and whether a path explains it."""
+        return self._explanations("effects")
+
+    @property
+    def paths(self) -> pd.DataFrame:
+        """Each effect's ten best explaining paths."""
+        return self._explanations("paths")
+
+    @property
+    def run(self) -> dict[str, Any]:
+        """What run.json holds: options, inputs, learned parameters, convergence, counts and timings."""
+        return {**self.record, "counts": counts(self.study, self.edges, self.effects)}
+
+    def trace(self, candidates: Candidates) -> Trace:
+        """How far each of these paths, from `finder`, carries its pair's effect."""
+        return trace(self.model, self.annotation, self.study.network.is_pp, candidates)
+
+    def summary(self) -> str:
+        """What was found, in a few lines."""
+        return summary(self.run)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the result folder, whole or not at all."""
+        from knockon.result.folder import save
+
+        save(self, folder)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _explanations(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            self._tables["effects"], self._tables["paths"] = effect_tables(self.finder, self.trace)
+        return self._tables[name]
