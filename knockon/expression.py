@@ -1,0 +1,34 @@
+"""Tables of abundances, as `prior` and `rewire` take them."""
+
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from knockon.progress import log
+from knockon.read import Source, read_matrix
+from knockon.read.wording import count, listing
+
+
+def source_name(source: object, what: str) -> str:
+    """What to call an input in a message."""
+    return str(source) if isinstance(source, str | PathLike) else f"the {what} frame"
+
+
+def read_finite(source: Source, what: str) -> pd.DataFrame:
+    """Read a matrix. An infinite value, such as the logarithm of 0, counts as missing."""
+    frame = read_matrix(source)
+    infinite = np.isinf(frame.to_numpy())
+    if infinite.any():
+        log.warning("Read %s of %s as missing.", count(infinite.sum(), "infinite value"), source_name(source, what))
+        return frame.mask(infinite)
+    return frame
+
+
+def one_row_a_gene(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A gene x sample table with the rows of a repeated gene averaged."""
+    if not frame.index.has_duplicates:
+        return frame
+    repeated = sorted(set(frame.index[frame.index.duplicated()]))
+    log.info("Averaged the rows of %s in %s: %s.", count(len(repeated), "repeated gene"), name, listing(repeated))
+    return frame.groupby(level=0).mean()
