@@ -9,8 +9,12 @@ from enum import Enum
 
 import numpy as np
 
+from factorgraph.arrays import stack_by_shape
+from factorgraph.errors import IntractableError
+
 # The lowest log message. Messages stay finite, so they can be taken out of a belief again when evidence changes.
 FLOOR = -1e9
+_MOST_ENTRIES = 2**22
 
 
 class Semiring(Enum):
@@ -58,11 +62,34 @@ class Group(ABC):
     def check(self, cardinalities: np.ndarray) -> None:  # noqa: B027
         """Raise `GraphError` unless the factors fit variables of these cardinalities."""
 
-    def add_conditionals(self, assignment: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> None:  # noqa: B027
+    def as_tables(self, starts: np.ndarray, semiring: Semiring) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The same product as small tables, for elimination: variables and log tables, as `Tables` takes them.
+
+        Ids past the end of `starts` are new binary variables, each a function of the others.
+        """
+        return self.full_tables(starts, semiring)
+
+    def full_tables(self, starts: np.ndarray, semiring: Semiring) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Variables and stacked log tables for each shape of factor. Raises `IntractableError` if they are huge."""
+        offsets, variables = self.scopes()
+        bits = np.diff(np.append(0, np.cumsum(np.log2(np.diff(starts))[variables]))[offsets])
+        if np.exp2(np.minimum(bits, 64)).sum() > _MOST_ENTRIES:
+            raise IntractableError(
+                f"The full tables of {type(self).__name__} would have over {_MOST_ENTRIES:,} entries."
+            )
+        return stack_by_shape(
+            (variables[offsets[factor] : offsets[factor + 1]], self.table(factor, starts, semiring))
+            for factor in range(len(self))
+        )
+
+    def add_conditionals(self, assignment: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> None:
         """Add to flat `logs`, for each state, the factors' log values with every other variable at `assignment`.
 
-        This is how the group is seen by the local search of another. By default it is not seen.
+        They are known up to a constant for each variable: they are the max-product messages of certain beliefs.
         """
+        certain = np.full(len(logs), -np.inf)
+        certain[starts[:-1] + assignment] = 0
+        self.messages(starts, Semiring.MAX).sweep(certain, logs, 0.0)
 
     def improve(
         self, assignment: np.ndarray, unary: np.ndarray, starts: np.ndarray, effort: float, seed: int

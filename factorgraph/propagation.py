@@ -1,6 +1,6 @@
 """Loopy belief propagation: the one loop that drives every kind of factor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Self
 
 import numpy as np
@@ -43,6 +43,13 @@ class Propagation:
         progress: Callable[[Self], object] | None = None,
     ) -> Self:
         """Sweep until the residual is below `tolerance`. `progress` is called with this object after each sweep."""
+        for _ in self.sweeping(max_sweeps, damping, tolerance):
+            if progress:
+                progress(self)
+        return self
+
+    def sweeping(self, max_sweeps: int, damping: float, tolerance: float) -> Iterator[float]:
+        """Like `run`, but yields the residual after each sweep, so that the caller can stop."""
         if not 0 <= damping < 1:
             raise GraphError(f"Damping must be at least 0 and below 1, not {damping}.")
         self._update_beliefs()
@@ -54,22 +61,22 @@ class Propagation:
             self.residual = self._update_beliefs()
             self.converged = self.residual < tolerance
             self.sweeps += 1
-            if progress:
-                progress(self)
+            yield self.residual
             if self.converged:
                 break
-        return self
+
+    def fits(self, graph: FactorGraph, semiring: Semiring) -> bool:
+        """Whether these are the messages of that graph, with no variable or factor added since."""
+        same = graph is self.graph and semiring is self.semiring
+        return same and (len(graph.groups), len(graph.unary)) == (len(self.messages), len(self.beliefs))
 
     def probabilities(self) -> np.ndarray:
         """The flat beliefs as probabilities that sum to 1 for each variable."""
-        weights = np.exp(self.beliefs)
-        return weights / np.repeat(np.add.reduceat(weights, self.graph.starts[:-1]), self.graph.cardinalities)
+        return self.graph.normalised(self.beliefs)
 
     def decode(self) -> np.ndarray:
         """Each variable's first best state, taken alone. Together they may be poor or impossible."""
-        best = np.flatnonzero(self.beliefs == 0)
-        firsts = self.graph.starts[:-1]
-        return best[np.searchsorted(best, firsts)] - firsts
+        return self.graph.best_states(self.beliefs)
 
     def _update_beliefs(self) -> float:
         negligible = _NEGLIGIBLE if self.semiring is Semiring.SUM else -np.inf
