@@ -1,59 +1,76 @@
 """Writing results. A file or folder appears whole or not at all."""
 
 import ctypes
+import glob
 import json
+import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from knockon.errors import InputError
 
 RECORD = "run.json"
+_BLOCK_ROWS = 500_000
 _AT_CWD, _RENAME_EXCHANGE = -100, 2
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write a tab-separated table: text verbatim, numbers to six significant digits, missing values blank."""
-    table.to_csv(path, sep="\t", index=False, float_format="%.6g", lineterminator="\n")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("\t".join(map(_cell, table.columns)) + "\n")
+        for start in range(0, len(table), _BLOCK_ROWS):
+            columns = [_cells(column) for _, column in table.iloc[start : start + _BLOCK_ROWS].items()]
+            file.write("\n".join(map("\t".join, zip(*columns, strict=True))) + "\n")
 
 
 @contextmanager
 def whole_file(path: str | Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` if the block succeeds."""
-    if Path(path).is_dir():
+    """Yield a path to write to, which takes the place of `path` if the block succeeds. A pipe is written to as it is."""
+    path = Path(path)
+    if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
-    target = Path(path).resolve()
-    with _scratch_beside(target) as scratch:
-        yield scratch / target.name
-        (scratch / target.name).replace(target)
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    target = path.resolve()
+    with _scratch_beside(path) as scratch:
+        fresh = scratch / f"new{path.suffix}"
+        yield fresh
+        if target.exists():
+            shutil.copymode(target, fresh)
+        fresh.replace(target)
 
 
 @contextmanager
 def whole_folder(path: str | Path, command: str, record: dict[str, Any]) -> Iterator[Path]:
     """Yield a folder to fill, which takes the place of `path` if the block succeeds, with `record` as its run.json.
 
-    Files that the user added to an earlier result are carried over.
+    Files that the user added to an earlier result are carried over, and so are the folder's permissions.
     """
     check_folder(path, command)
     target = Path(path).resolve()
-    with _scratch_beside(target) as scratch:
+    with _scratch_beside(Path(path)) as scratch:
         fresh = scratch / "new"
         fresh.mkdir()
         yield fresh
         written = sorted(file.name for file in fresh.iterdir())
         text = json.dumps({"knockon": command, **record, "files": written}, indent=2, allow_nan=False)
         (fresh / RECORD).write_text(text + "\n", encoding="utf-8")
+        check_folder(path, command)
         if target.exists():
             ours = {RECORD, *written, *read_record(target).get("files", [])}
             for file in target.iterdir():
                 if file.name not in ours:
                     _copy(file, fresh / file.name)
+            shutil.copymode(target, fresh)
             _swap(fresh, target)
         else:
             fresh.rename(target)
@@ -61,19 +78,43 @@ def whole_folder(path: str | Path, command: str, record: dict[str, Any]) -> Iter
 
 def check_folder(path: str | Path, command: str) -> None:
     """Refuse an output folder unless it is new, empty, or an earlier result of `command`. Call before long work."""
-    path = Path(path)
-    if path.exists() and not (
-        path.is_dir() and (not any(path.iterdir()) or read_record(path).get("knockon") == command)
+    path, target = Path(path), Path(path).resolve()
+    if target.exists() and not (
+        target.is_dir() and (not any(target.iterdir()) or read_record(target).get("knockon") == command)
     ):
         raise InputError(f"{path} exists and is not an earlier result of knockon {command}. Choose a new folder.")
+    if Path.cwd().is_relative_to(target) or os.path.ismount(target):
+        raise InputError(
+            f"{path} is a mount point or holds the current folder, so it cannot be replaced in one step. "
+            f"Choose a folder inside it, such as {path / 'result'}."
+        )
+    nearest = next(parent for parent in target.parents if parent.exists())
+    for folder in (nearest, target) if target.exists() else (nearest,):
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"Cannot write {path}: {folder} is not a folder that you may write to. Choose another.")
 
 
 def read_record(folder: Path) -> dict[str, Any]:
     """A folder's run.json, or nothing if it has none that can be read."""
     try:
         return dict(json.loads((folder / RECORD).read_text(encoding="utf-8")))
-    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError, TypeError):
         return {}
+
+
+def _cells(column: pd.Series) -> list[str]:
+    codes, values = pd.factorize(column)
+    return np.array([*map(_cell, values.tolist()), ""], object)[codes].tolist()
+
+
+def _cell(value: Any) -> str:
+    """Text is quoted only where it would otherwise be misread: if it opens with a quote, or holds a separator."""
+    if isinstance(value, float):
+        return f"{value + 0:.6g}"
+    text = str(value)
+    if text[:1] == '"' or "\t" in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -86,18 +127,36 @@ def _copy(source: Path, target: Path) -> None:
 def _swap(fresh: Path, target: Path) -> None:
     """Put one folder in another's place: in one step on Linux, so that not even a kill can come between."""
     exchange = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
-    if exchange and exchange(_AT_CWD, bytes(fresh), _AT_CWD, bytes(target), _RENAME_EXCHANGE) == 0:
-        return
-    try:
+    if not exchange or exchange(_AT_CWD, bytes(fresh), _AT_CWD, bytes(target), _RENAME_EXCHANGE):
         target.rename(fresh.with_name("old"))
         fresh.rename(target)
-    finally:
-        if not target.exists():
-            fresh.with_name("old").rename(target)
 
 
 @contextmanager
-def _scratch_beside(target: Path) -> Iterator[Path]:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as scratch:
-        yield Path(scratch)
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    """A hidden folder on the same file system. Those that killed runs left for the same target are cleared first."""
+    target = path.resolve()
+    stem, made = f".{target.name}.knockon-", [parent for parent in target.parents if not parent.exists()]
+    scratch = target.with_name(stem + token_hex(8))
+    try:
+        scratch.mkdir(mode=0o700, parents=True)
+        for stale in set(target.parent.glob(glob.escape(stem) + "[0-9a-f]" * 16)) - {scratch}:
+            with suppress(OSError):  # Moved first, so that a run still writing there fails and never publishes half.
+                _clear(stale.rename(scratch / stale.name), target)
+        yield scratch
+    except OSError as error:
+        displaced = isinstance(error, FileNotFoundError) and not scratch.exists()
+        cause = "another run is writing there" if displaced else error.strerror or error
+        raise InputError(f"Cannot write {path}: {cause}. What was there is unchanged; try another place.") from error
+    finally:
+        _clear(scratch, target)
+        for parent in made:
+            with suppress(OSError):
+                parent.rmdir()
+
+
+def _clear(scratch: Path, target: Path) -> None:
+    """Remove a scratch folder, after putting back an earlier result that an unfinished swap left in it."""
+    if os.access(scratch / "old", os.F_OK) and not target.exists():
+        (scratch / "old").rename(target)
+    shutil.rmtree(scratch, ignore_errors=True)
