@@ -1,0 +1,68 @@
+"""The calibrated model with its parameters set."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from factorgraph import FactorGraph, Semiring
+from factorgraph.signed_or import SignedOr
+from knockon.annotation import cardinalities, possible
+from knockon.calibrated import transmission
+from knockon.calibrated.background import Background
+from knockon.calibrated.levels import pair_levels
+from knockon.candidates import Candidates, Finder
+
+
+@dataclass
+class CalibratedModel:
+    finder: Finder
+    levels: np.ndarray  # of each row of the screen
+    background: Background
+    coefficients: np.ndarray  # of the paths' transmission
+    priors: np.ndarray  # (edges, STATES) probabilities
+    semiring: Semiring = Semiring.SUM
+
+    def factors(self, candidates: Candidates) -> SignedOr:
+        """One factor for each pair. It is 0 throughout for a pair that was not measured."""
+        kinds, classes = self.classes(candidates)
+        levels = pair_levels(self.finder.study.screen, self.levels, candidates.pairs)
+        weights = transmission.weights(expit(transmission.traits(kinds) @ self.coefficients))
+        network = self.finder.study.network
+        ends = np.column_stack([network.source, network.target])
+        return SignedOr(*candidates.paths, classes, weights, self.background.tables(candidates.pairs, levels), ends)
+
+    def classes(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
+        """The classes that these paths have, and each path's place among them."""
+        codes = transmission.path_classes(self.finder, self._context, candidates)
+        used = np.zeros(2**16, bool)
+        used[codes] = True
+        return np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.uint16)[codes]
+
+    def graph(self, candidates: Candidates) -> FactorGraph:
+        """The whole factor graph over these pairs."""
+        graph = FactorGraph()
+        graph.add_variables(cardinalities(self.finder.study.network.is_pp))
+        graph.unary[:] = self.unary()
+        graph.add(self.factors(candidates))
+        return graph
+
+    def unary(self) -> np.ndarray:
+        """The edges' log priors, in the factor graph's flat order."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.priors[possible(self.finder.study.network.is_pp)])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What `restore` needs."""
+        return {"levels": self.levels, "coefficients": self.coefficients, "priors": self.priors, **asdict(self.background)}
+
+    @cached_property
+    def _context(self) -> transmission.Context:
+        return transmission.Context.of(self.finder)
+
+
+def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> CalibratedModel:
+    """The model of a saved result."""
+    background = Background(arrays["odds"], arrays["experiments"], arrays["genes"], arrays["sizes"])
+    return CalibratedModel(finder, arrays["levels"], background, arrays["coefficients"], arrays["priors"])

@@ -1,0 +1,82 @@
+"""One signed score for each measurement, in units of the screen's own noise, so the ratios' scale cannot matter."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from knockon.calibrated.knobs import K
+from knockon.completion import Grid, complete
+from knockon.study import Screen
+
+QUARTILE = 0.6745  # the median size of a standard normal
+HUBER, HUBER_MOMENT = 1.5, 0.7785  # where a spread clips its values, and E min(x^2, HUBER^2) of a standard normal
+
+
+def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
+    """A score for each row; NaN where only its sign is known. The `near` rows have short paths.
+
+    In a hit list the score is the p-value's normal quantile. In a complete table it is the ratio over a moderated
+    standard error, less what the screen's broad programmes predict. Noise and programmes are learned away from the
+    `near` rows, so that they do not swallow the regulons.
+    """
+    found = np.copysign(-ndtri(np.maximum(screen.p_value, 1e-300) / 2), screen.log_ratio).astype(np.float32)
+    is_full = np.array([each.unlisted == "unmeasured" and not each.signs_only for each in screen.experiments], bool)
+    full = is_full[screen.experiment]
+    if not full.any():
+        return found
+    grid = Grid.of(screen.experiment[full], screen.gene[full])
+    far = grid.spread(~near[full])
+    ratio, quantile = screen.log_ratio[full], found[full]
+    alone = np.isnan(quantile)
+    if alone.any():
+        quantile[alone] = _against_gene(ratio, alone, grid, far)[alone]
+    values = grid.spread(_moderated(ratio, quantile, grid.row))
+    values /= _null_width(values[far], quantile[~near[full]])
+    rank = int(K.get("rank", 2))
+    if rank:
+        clip = K.get("clip", 3) * _spreads(values, far, axis=1, prior=50)
+        values -= complete(np.clip(values, -clip, clip) * far, far, rank).fitted
+        values /= _null_width(values[far], quantile[~near[full]])
+    if K.get("gb", 0):
+        values /= _spreads(values, far, axis=0, prior=K.get("ng", 20)) ** K["gb"]
+    if K.get("ka", 0):
+        values /= _spreads(values, far, axis=1, prior=50) ** K["ka"]
+    found[full] = grid.gather(values) * K.get("gain", 1)
+    return found
+
+
+def _against_gene(ratio: np.ndarray, alone: np.ndarray, grid: Grid, far: np.ndarray) -> np.ndarray:
+    """Stand-ins for the quantiles of ratios that have no p-value: each over its gene's spread."""
+    sizes = np.abs(ratio[alone & (ratio != 0)])
+    values = grid.spread(ratio / (np.median(sizes) / QUARTILE if len(sizes) else 1))
+    return grid.gather(values / _spreads(values, far & grid.spread(alone), axis=0, prior=5))
+
+
+def _moderated(ratio: np.ndarray, quantile: np.ndarray, experiment: np.ndarray) -> np.ndarray:
+    """ratio / sqrt(error^2 + typical^2), scaled to equal the quantile at the experiment's typical error.
+
+    So a tiny change does not count as a large one just because it was measured precisely.
+    """
+    known = (ratio != 0) & (quantile != 0)
+    log_error = np.log(np.abs(ratio), where=known, out=np.zeros_like(ratio))
+    log_error -= np.log(np.abs(quantile), where=known, out=np.zeros_like(ratio))
+    typical = np.bincount(experiment, log_error) / np.maximum(np.bincount(experiment, known), 1)
+    relative = np.exp(np.minimum(typical.astype(np.float32)[experiment] - log_error, 20))
+    s0 = K.get("s0", 1)
+    return known * quantile * np.sqrt((1 + s0**2) / (1 + (s0 * relative) ** 2))
+
+
+def _null_width(values: np.ndarray, quantiles: np.ndarray) -> float:
+    """The width of the unchanged pairs' scores: near 1 in a small screen, and at most 2 where most pairs change."""
+    sample = np.abs(values[:: 1 + len(values) // 200_000])
+    sample = sample[sample > 0]
+    width = np.median(sample) / QUARTILE if len(sample) else 1
+    return float(np.clip(width ** (len(sample) / (len(sample) + 200)), 0.5, 2))
+
+
+def _spreads(values: np.ndarray, seen: np.ndarray, axis: int, prior: float) -> np.ndarray:
+    """Huber's robust spread along an axis, drawn towards 1 by `prior` pretended values."""
+    squares, count = np.square(values) * seen, seen.sum(axis, keepdims=True, dtype=np.float32)
+    variance = np.ones_like(count)
+    for _ in range(5):
+        variance = (np.minimum(squares, HUBER**2 * variance).sum(axis, keepdims=True) / HUBER_MOMENT + prior) / (count + prior)
+    return np.sqrt(variance)
