@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from knockon.commands._inputs import network_options
 from knockon.scenario import GENERATORS, Scenario
 
 Command = Callable[..., Any]
@@ -23,8 +24,12 @@ def scenario_options(*, repeatable: bool) -> Callable[[Command], Command]:
                 multiple=repeatable,
                 help=f"{setting.metadata['meaning']}  [default: {default}]",
             )(command)
-        return click.option("--network", type=click.Path(), help="Your own network, in place of a generated one.")(
-            command
-        )
+        own = click.option("--network", metavar="FILE", help="Your own network, in place of a generated one.")
+        return own(network_options(command))
 
     return decorate
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that have a value."""
+    return {name: value for name, value in options.items() if value not in (None, ())}

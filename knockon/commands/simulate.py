@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import knockon
-from knockon.commands._scenario import scenario_options
+from knockon.commands._scenario import given, scenario_options
 
 
 @click.command()
@@ -15,4 +15,4 @@ def command(**options: Any) -> None:
 
     Writes network.tsv and effects.tsv, which knockon infer reads, and truth.tsv to check its answers against.
     """
-    knockon.simulate(**{name: value for name, value in options.items() if value is not None})
+    knockon.simulate(**given(options))

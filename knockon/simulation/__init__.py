@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from knockon import files, read
+from knockon import files
 from knockon.errors import InputError, TooLargeError
+from knockon.read import read_network
 from knockon.scenario import Scenario
 from knockon.simulation.kinetics import steady_state_responses
 from knockon.simulation.screen import add_side_effects, choose_knockouts, measure
@@ -29,26 +30,25 @@ class Simulation(NamedTuple):
     """One row for each edge of `network`, in its orientation. Absent edges have no sign or pp direction."""
 
 
-def simulate(network: Any = None, *, out: str | Path | None = None, seed: int = 0, **settings: Any) -> Simulation:
-    """Simulate a complete screen on `network`, or on a generated one. `settings` are the fields of `Scenario`.
+def simulate(network: Any = None, *, out: str | Path | None = None, seed: int = 0, **options: Any) -> Simulation:
+    """Simulate a complete screen on `network`, or on a generated one.
 
-    With `out`, also write network.tsv, effects.tsv and truth.tsv there. One seed gives both generators the same truth.
+    `options` are the fields of `Scenario` and the keywords of `read_network`. With `out`, also write network.tsv,
+    effects.tsv and truth.tsv there. One seed gives both generators the same truth.
 
     >>> network, effects, truth = simulate(genes=100, deleted=0.2, generator="mechanistic")
     >>> len(network), len(effects), int(truth["present"].sum())
     (400, 2000, 200)
     """
+    edges, settings = own_network(network, options)
     scenario = Scenario(**settings)
     if out is not None:
         files.check_folder(out, "simulate")
     wiring, hidden, choice, biology, stress, noise = np.random.default_rng(seed).spawn(6)
-    if network is None:
+    if edges is None:
         edges = random_network(scenario.genes, scenario.edges or 4 * scenario.genes, wiring)
         names = gene_names(scenario.genes)
-    elif settings.keys() & {"genes", "edges"}:
-        raise InputError("genes and edges set the size of a generated network. Leave them out when you give your own.")
     else:
-        edges = read.read_network(network)
         names = np.array(sorted({*edges["source"], *edges["target"]}), dtype=object)
 
     listed = _coded(edges, names)
@@ -57,16 +57,32 @@ def simulate(network: Any = None, *, out: str | Path | None = None, seed: int = 
     response = _RESPONSES[scenario.generator](circuit, knockouts, biology)
     add_side_effects(response, scenario, stress)
     simulation = Simulation(
-        edges.drop(columns="log_lr", errors="ignore").dropna(axis="columns", how="all"),
+        as_input(edges),
         measure(response, knockouts, names, scenario.noise, noise),
         _truth_table(edges, truth),
     )
     if out is not None:
-        options = asdict(scenario) | {"genes": len(names), "edges": len(edges), "seed": seed}
-        with files.whole_folder(out, "simulate", {"options": options}) as folder:
+        used = asdict(scenario) | {"genes": len(names), "edges": len(edges), "seed": seed}
+        with files.whole_folder(out, "simulate", {"options": used}) as folder:
             for name, table in simulation._asdict().items():
                 files.write_table(table, folder / f"{name}.tsv")
     return simulation
+
+
+def own_network(network: Any, options: dict[str, Any]) -> tuple[pd.DataFrame | None, dict[str, Any]]:
+    """The user's network, if there is one, and those of `options` that are fields of `Scenario`."""
+    settings = {name: value for name, value in options.items() if name in Scenario.__dataclass_fields__}
+    reading = {name: value for name, value in options.items() if name not in settings}
+    if network is None and not reading:
+        return None, settings
+    if settings.keys() & {"genes", "edges"}:
+        raise InputError("genes and edges set the size of a generated network. Leave them out when you give your own.")
+    return read_network(network, **reading), settings
+
+
+def as_input(edges: pd.DataFrame) -> pd.DataFrame:
+    """A network without the columns that the reader works out from the others."""
+    return edges.drop(columns=["log_lr", "p_forward"], errors="ignore").dropna(axis="columns", how="all")
 
 
 def _knockout_count(genes: int, scenario: Scenario) -> int:
