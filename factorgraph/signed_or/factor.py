@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factorgraph.arrays import offsets_of, spans
 from factorgraph.errors import GraphError
 from factorgraph.group import Group, Semiring
 from factorgraph.signed_or.kernels import Factors, evaluate
 from factorgraph.signed_or.messages import PathMessages
+from factorgraph.signed_or.search import Search, conditionals
 
 
 @dataclass(eq=False)
@@ -21,6 +23,7 @@ class SignedOr(Group):
 
     Each occurrence of a variable has its own message, so messages are exact when a factor's paths share no variable.
     Scores and tables are always exact. `weights` and `tables` may be replaced between runs, but not changed in place.
+    With `ends`, the local search also flips every sign at a node at once, which leaves paths through it intact.
     """
 
     offsets: np.ndarray  # int64: factor `f` has the paths `offsets[f]:offsets[f + 1]`
@@ -28,6 +31,7 @@ class SignedOr(Group):
     classes: np.ndarray  # uint16 (paths,)
     weights: np.ndarray  # float64 (classes, plus or minus, off or on); not logs
     tables: np.ndarray  # float64 (factors, any plus on, any minus on); finite logs
+    ends: np.ndarray | None = None  # (variables, 2): the nodes that each joins, if the paths run through a graph
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -38,11 +42,15 @@ class SignedOr(Group):
             raise GraphError("A path steps on a variable that does not exist.")
         if not all(lanes[column].all() for column in self.steps.T):
             raise GraphError("A path steps on a lane that its variable lacks: one lane needs 3 states, two need 5.")
-        spans = self.offsets[0] == 0 and self.offsets[-1] == len(self.steps) and np.all(np.diff(self.offsets) >= 0)
-        if not spans or len(self.classes) != len(self.steps) or self.classes.max(initial=0) >= len(self.weights):
+        spanned = self.offsets[0] == 0 and self.offsets[-1] == len(self.steps) and np.all(np.diff(self.offsets) >= 0)
+        if not spanned or len(self.classes) != len(self.steps) or self.classes.max(initial=0) >= len(self.weights):
             raise GraphError("Offsets must rise from 0 to the number of paths, and each path needs a class of weights.")
         if self.tables.shape != (len(self), 2, 2) or not np.isfinite(self.tables).all():
             raise GraphError("Each factor needs a 2x2 table of finite logs.")
+        if self.ends is not None:
+            rows = self.steps.max(initial=-1) // 2 < len(self.ends) <= len(cardinalities)
+            if not rows or self.ends.shape[1:] != (2,) or self.ends.min(initial=0) < 0:
+                raise GraphError("`ends` needs two nodes, numbered from 0, for each variable up to the last on a path.")
 
     def scopes(self) -> tuple[np.ndarray, np.ndarray]:
         factor = np.repeat(np.arange(len(self)), np.diff(self.offsets))
@@ -50,24 +58,37 @@ class SignedOr(Group):
         return np.searchsorted(keys >> 32, np.arange(len(self) + 1)), keys & 0xFFFFFFFF
 
     def table(self, factor: int, starts: np.ndarray, semiring: Semiring) -> np.ndarray:
-        paths = slice(*self.offsets[factor : factor + 2])
-        steps = self.steps[paths]
-        scope = np.unique(steps[steps >= 0] >> 1)
-        local = np.where(steps >= 0, 2 * np.searchsorted(scope, steps >> 1) + (steps & 1), -1).astype(np.int32)
-        alone = SignedOr(np.array([0, len(steps)]), local, self.classes[paths], self.weights, self.tables[[factor]])
+        alone, scope = self.part(np.array([factor]))
         shape = tuple(starts[scope + 1] - starts[scope])
         assignments = np.indices(shape).reshape(len(shape), int(np.prod(shape))).T
-        return alone._evaluate(assignments, semiring).reshape(shape)
+        return alone.evaluate(assignments, semiring).reshape(shape)
 
     def score(self, assignment: np.ndarray) -> float:
         return float(self.scores(assignment).sum())
 
     def scores(self, assignment: np.ndarray) -> np.ndarray:
         """Each factor's log value, with its switches at their best."""
-        return self._evaluate(np.asarray(assignment)[None], Semiring.MAX)[0]
+        return self.evaluate(np.asarray(assignment)[None], Semiring.MAX)[0]
 
     def messages(self, starts: np.ndarray, semiring: Semiring) -> PathMessages:
         return PathMessages(self, starts, semiring)
+
+    def add_conditionals(self, assignment: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> None:
+        logs += conditionals(self, starts, assignment)
+
+    def improve(
+        self, assignment: np.ndarray, unary: np.ndarray, starts: np.ndarray, effort: float, seed: int
+    ) -> np.ndarray:
+        return Search(self, unary, starts, assignment, seed).anneal(effort)
+
+    def part(self, factors: np.ndarray) -> tuple["SignedOr", np.ndarray]:
+        """Some of the factors, over variables numbered from 0, and which variables those are."""
+        lengths = self.offsets[factors + 1] - self.offsets[factors]
+        paths = spans(self.offsets[factors], lengths)
+        steps = self.steps[paths]
+        scope = np.unique(steps[steps >= 0] >> 1)
+        local = np.where(steps >= 0, 2 * np.searchsorted(scope, steps >> 1) + (steps & 1), -1).astype(np.int32)
+        return SignedOr(offsets_of(lengths), local, self.classes[paths], self.weights, self.tables[factors]), scope
 
     def arrays(self, logs: bool) -> Factors:
         """The group as kernels take it, with weights and tables both as logs, or neither."""
@@ -81,7 +102,8 @@ class SignedOr(Group):
             tables = np.exp(np.maximum(tables - top[:, None], -200))
         return Factors(self.offsets, self.steps, self.classes, weights, tables)
 
-    def _evaluate(self, assignments: np.ndarray, semiring: Semiring) -> np.ndarray:
+    def evaluate(self, assignments: np.ndarray, semiring: Semiring) -> np.ndarray:
+        """(assignments, factors) log values."""
         values = np.empty((len(assignments), len(self)))
         evaluate(self.arrays(logs=True), np.ascontiguousarray(assignments, np.int64), semiring is Semiring.MAX, values)
         return values

@@ -65,7 +65,8 @@ class PublishedModel:
         tables[:, 0, 0] = np.maximum(tables[:, 0, 0] + unexplained, 0)
         explains, never, free = (1, options.explaining_path / options.unused_path), (1, 0), (1, 1)
         weights = np.array([(explains, never), (never, explains), (free, free)])
-        return SignedOr(offsets, steps, np.repeat(classes, counts), weights, tables)
+        ends = np.column_stack([self.study.network.source, self.study.network.target])
+        return SignedOr(offsets, steps, np.repeat(classes, counts), weights, tables, ends)
 
     def edge_graph(self) -> FactorGraph:
         """The edges and their evidence alone."""
