@@ -18,7 +18,7 @@ from knockon.candidates import Finder
 from knockon.errors import InputError
 from knockon.files import check_folder
 from knockon.options import Options
-from knockon.pairs import measured_pairs, significant_pairs
+from knockon.pairs import modelled_pairs
 from knockon.progress import log
 from knockon.read import read_study
 from knockon.result import Result
@@ -79,7 +79,7 @@ def read_inputs(network: Any, effects: Any, options: dict[str, Any]) -> tuple[St
 def solve(study: Study, options: Options) -> Result:
     """Annotate a study that has been read."""
     started = time.perf_counter()
-    pairs = significant_pairs(study) if options.model == "published" else measured_pairs(study)
+    pairs = modelled_pairs(study, options)
     finder, counts = Finder.of(study, options).sized_for(pairs)
     chosen = "" if options.max_length else " (chosen by their number; --max-length sets it)"
     log.info(f"Solving the {options.model} model on {counts.sum():,} paths of up to {finder.max_length} edges{chosen}.")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from knockon.options import Options
 from knockon.study import Experiment, Study
 
 
@@ -27,6 +28,11 @@ class Pairs:
     def gain(self) -> np.ndarray:
         """Whether each pair's experiment raises its gene rather than deleting it."""
         return np.array([experiment.gain for experiment in self.experiments], bool)[self.experiment]
+
+
+def modelled_pairs(study: Study, options: Options) -> Pairs:
+    """The pairs that the chosen model takes as evidence."""
+    return significant_pairs(study) if options.model == "published" else measured_pairs(study)
 
 
 def significant_pairs(study: Study) -> Pairs:

@@ -41,7 +41,7 @@ def effect_tables(finder: Finder, trace: Callable[[Candidates], Trace]) -> tuple
 
     conflicts = (opposed >= 0.5) | (finder.options.model == "published")
     status = np.select([~_in_network(study, pairs), counts == 0, explained >= 0.5, conflicts], [4, 3, 0, 1], 2)
-    named = _pair_columns(study, pairs)
+    named = pair_columns(study, pairs)
     effects_table = named.assign(
         log_ratio=screen.log_ratio[pairs.row],
         p_value=screen.p_value[pairs.row],
@@ -107,7 +107,8 @@ def _in_network(study: Study, pairs: Pairs) -> np.ndarray:
     return starts[pairs.experiment] & linked[pairs.gene]
 
 
-def _pair_columns(study: Study, pairs: Pairs) -> pd.DataFrame:
+def pair_columns(study: Study, pairs: Pairs) -> pd.DataFrame:
+    """The columns that name each pair."""
     about = [(each.name, each.knockout, "+".join(study.labels[list(each.genes)])) for each in pairs.experiments]
     name, knockout, label = np.array(about, object).reshape(-1, 3)[pairs.experiment].T
     names = name_columns(study, gene=pairs.gene)
