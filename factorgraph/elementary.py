@@ -10,7 +10,7 @@ import numpy as np
 from jitkit import kernel
 
 _LN2 = math.log(2)
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+_EXP_SERIES = tuple((1 / math.factorial(power), 1 / math.factorial(power + 1)) for power in range(10, -1, -2))
 _LOG_SERIES = tuple(2 / power for power in range(17, 0, -2))
 _ROUNDER = 1.5 * 2.0**52 + 1023  # Adding this leaves a rounded, biased exponent in the low bits.
 _ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
@@ -21,11 +21,11 @@ def exp(x: float) -> float:
     """e^x = 2^n e^r with |r| <= ln(2)/2, for x <= 700, to 13 digits. It is 0 below -700."""
     rounded = x * (1 / _LN2) + _ROUNDER
     r = x - (rounded - _ROUNDER) * _LN2
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * r + coefficient
+    even, odd = _EXP_SERIES[0]
+    for even_term, odd_term in _EXP_SERIES[1:]:
+        even, odd = even * (r * r) + even_term, odd * (r * r) + odd_term
     power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-    return series * power if x > -700 else 0.0
+    return (even + odd * r) * power if x > -700 else 0.0
 
 
 @kernel(fastmath={"contract"}, forceinline=True)
@@ -35,7 +35,7 @@ def log(x: float) -> float:
     n = (bits - _ROOT_HALF_BITS) >> 52
     m = np.int64(bits - (n << 52)).view(np.float64)
     z = (m - 1) / (m + 1)
-    series = 0.0
-    for coefficient in _LOG_SERIES:
+    series = _LOG_SERIES[0]
+    for coefficient in _LOG_SERIES[1:]:
         series = series * (z * z) + coefficient
     return np.int32(n) * _LN2 + series * z if x > 0 else -np.inf

@@ -32,6 +32,7 @@ class Propagation:
         self.graph, self.semiring = graph, semiring
         self.messages = [group.messages(graph.starts, semiring) for group in graph.groups]
         self.bias, self.beliefs, self._incoming = (np.zeros(len(graph.unary)) for _ in range(3))
+        self._normalise = _normalise_binary if np.all(graph.cardinalities == 2) else _normalise
         self.residual, self.converged, self.sweeps = np.inf, False, 0
         self._update_beliefs()
 
@@ -81,7 +82,9 @@ class Propagation:
     def _update_beliefs(self) -> float:
         negligible = _NEGLIGIBLE if self.semiring is Semiring.SUM else -np.inf
         graph = self.graph
-        residual, stuck = _normalise(graph.starts, graph.unary, self.bias, self._incoming, self.beliefs, negligible)
+        residual, stuck = self._normalise(
+            graph.starts, graph.unary, self.bias, self._incoming, self.beliefs, negligible
+        )
         if stuck >= 0:
             raise ContradictionError(graph.name(stuck))
         return residual
@@ -98,7 +101,7 @@ def _normalise(
 ) -> tuple[float, int]:
     """beliefs = unary + bias + incoming, less each variable's largest.
 
-    Returns the largest |new - old| / (1 + |new|), and a variable with no possible state or -1.
+    Returns the largest change, and a variable with no possible state or -1.
     """
     residual = 0.0
     for variable in range(len(starts) - 1):
@@ -108,8 +111,34 @@ def _normalise(
         if top == -np.inf:
             return residual, variable
         for slot in range(starts[variable], starts[variable + 1]):
-            old, new = beliefs[slot], unary[slot] + bias[slot] + incoming[slot] - top
-            beliefs[slot] = new
-            if new > old or old > negligible:
-                residual = max(residual, abs(new - old) / (1 - new) if new > -np.inf else 1.0)
+            new = unary[slot] + bias[slot] + incoming[slot] - top
+            residual, beliefs[slot] = max(residual, _change(beliefs[slot], new, negligible)), new
     return residual, -1
+
+
+@kernel
+def _normalise_binary(
+    starts: np.ndarray,
+    unary: np.ndarray,
+    bias: np.ndarray,
+    incoming: np.ndarray,
+    beliefs: np.ndarray,
+    negligible: float,
+) -> tuple[float, int]:
+    """The same as a vector loop, in which changes are compared by their bits, as integers."""
+    bits, stuck = 0, -1
+    for variable in range(len(starts) - 1):
+        off, on = 2 * variable, 2 * variable + 1
+        zero, one = unary[off] + bias[off] + incoming[off], unary[on] + bias[on] + incoming[on]
+        top = max(zero, one)
+        change = max(_change(beliefs[off], zero - top, negligible), _change(beliefs[on], one - top, negligible))
+        beliefs[off], beliefs[on] = zero - top, one - top
+        bits, stuck = max(bits, int(np.float64(change).view(np.int64))), max(stuck, variable if top == -np.inf else -1)
+    return np.int64(bits).view(np.float64), stuck
+
+
+@kernel(forceinline=True)
+def _change(old: float, new: float, negligible: float) -> float:
+    """|new - old| / (1 + |new|), or 0 for a negligible belief that is not rising."""
+    change = abs(new - old) / (1 - new) if new > -np.inf else 1.0
+    return change if (new > old) | (old > negligible) else 0.0

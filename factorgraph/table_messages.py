@@ -1,6 +1,7 @@
 """Messages of dense tables. Factors are taken in blocks, one to a lane, so that every inner loop is a vector loop."""
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,12 +33,14 @@ class TableMessages(Messages):
 
     def sweep(self, beliefs: np.ndarray, incoming: np.ndarray, damping: float) -> None:
         logs, blocks = self.tables.log_tables, (self.firsts, self.bounds, self.values)
-        if self.summing and logs.ndim == len(self.tables.shape) == 2 and logs.min() > logs.max() - _LINEAR_RANGE:
-            update, tables = _update_pairs, (np.exp(logs - logs.max()),)
-        else:
-            update, tables = _update, (logs.reshape(-1, self.size), self.summing)  # type: ignore[assignment]
+        update, tables = _update, logs.reshape(-1, self.size)
+        if logs.ndim == len(self.tables.shape) == 2:
+            if not self.summing:
+                update, tables = _update_pairs, logs
+            elif logs.min() > logs.max() - _LINEAR_RANGE:
+                update, tables = _update_pairs, np.exp(logs - logs.max())
         cost = self.size * self.values.shape[2]
-        in_ranges(lambda low, high: update(*blocks, beliefs, damping, low, high, *tables), len(self.values), cost)
+        in_ranges(partial(update, *blocks, beliefs, tables, damping, self.summing), len(self.values), cost)
         _scatter(*blocks, incoming)
 
     def by_axis(self) -> list[np.ndarray]:
@@ -52,11 +55,11 @@ def _update(
     bounds: np.ndarray,
     values: np.ndarray,
     beliefs: np.ndarray,
+    logs: np.ndarray,
     damping: float,
+    summing: bool,
     low: int,
     high: int,
-    logs: np.ndarray,
-    summing: bool,
 ) -> None:
     """m_i(x) = (+) over p of before_i(p) + rest_i(p, x), where (+) is max or log-sum-exp.
 
@@ -129,31 +132,39 @@ def _update_pairs(
     bounds: np.ndarray,
     values: np.ndarray,
     beliefs: np.ndarray,
+    logs: np.ndarray,
     damping: float,
+    summing: bool,
     low: int,
     high: int,
-    table: np.ndarray,
 ) -> None:
-    """m(y) = ln of the sum over x of table[x, y] e^cavity(x), and the same the other way."""
+    """m(y) = max over x of logs[x, y] + cavity(x), and the same the other way, for one shared table.
+
+    When summing, `logs` holds plain potentials, and m(y) = ln of the sum over x of logs[x, y] e^cavity(x).
+    """
     rows, lanes = bounds[-1], values.shape[2]
     cavity, fresh, top = np.zeros((rows, lanes)), np.zeros((rows, lanes)), np.zeros(lanes)
     for block in range(low, high):
         _gather(firsts, bounds, values, beliefs, block, cavity)
-        for axis in range(2):
+        for axis in range(2 * summing):
             _largest(cavity, bounds[axis], bounds[axis + 1], top)
             for row in range(bounds[axis], bounds[axis + 1]):
                 for lane in range(lanes):
-                    cavity[row, lane], fresh[row, lane] = exp(cavity[row, lane] - top[lane]), 0
-        for x in range(bounds[1]):
-            for y in range(bounds[1], rows):
-                entry = table[x, y - bounds[1]]
-                for lane in range(lanes):
-                    fresh[x, lane] += entry * cavity[y, lane]
-                for lane in range(lanes):
-                    fresh[y, lane] += entry * cavity[x, lane]
+                    cavity[row, lane] = exp(cavity[row, lane] - top[lane])
         for row in range(rows):
+            first, last = (bounds[1], rows) if row < bounds[1] else (0, bounds[1])
             for lane in range(lanes):
-                fresh[row, lane] = log(fresh[row, lane])
+                top[lane] = 0 if summing else -np.inf
+            for other in range(first, last):
+                entry = logs[min(row, other), max(row, other) - bounds[1]]
+                if summing:
+                    for lane in range(lanes):
+                        top[lane] += entry * cavity[other, lane]
+                else:
+                    for lane in range(lanes):
+                        top[lane] = max(top[lane], entry + cavity[other, lane])
+            for lane in range(lanes):
+                fresh[row, lane] = log(top[lane]) if summing else top[lane]
         _damp(bounds, values, block, fresh, damping, top)
 
 
