@@ -18,7 +18,7 @@ import knockon
 @click.option("--min-probability", default=0.5, metavar="P", help="A rewired pair is this probable in one condition,")
 @click.option("--min-ratio", default=10.0, metavar="X", help="and this many times less so in the other.")
 @click.option("--own-link/--no-own-link", default=True, help="It must itself be linked in just the first of those.")
-@click.option("--permutations", default=99, metavar="N", help="Repeats with permuted condition labels.")
+@click.option("--permutations", default=199, metavar="N", help="Repeats with permuted condition labels.")
 @click.option("--chains", default=4, metavar="N", help="Chains to run side by side.")
 @click.option("--max-sweeps", default=32_000, metavar="N", help="The most sweeps that a chain may take to converge.")
 @click.option("--seed", default=0, metavar="N", help="The same seed gives the same tables.")

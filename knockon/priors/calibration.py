@@ -56,7 +56,7 @@ def read_curve(source: Source, baseline: float) -> Curve:
 def label(edges: pd.DataFrame, reference: Table, genes: Mapping[str, str]) -> np.ndarray:
     """1 for true edges, 0 for false ones, NaN where the reference does not say.
 
-    A reference with no false edges speaks of all the edges from its sources (in either order for `pp`): the rest are false.
+    If it has no false edges, those are the other `pd` edges of its sources, and the other `pp` edges among its genes.
     """
     known = reference.frame[["source", "target"]].astype(object).map(genes.get)
     known["present"] = reference.numbers("present", CODES["directed"]) if "present" in reference.frame else 1.0

@@ -117,7 +117,7 @@ def prior(
         results = pd.DataFrame({"probability": expit(log_odds), "p_activating": edges["p_activating"]})
         results = results.dropna(axis=1, how="all")
     table = _as_network(edges, results, consumed)
-    _write(table, out, plot)
+    _write(table, out, plot, bool(layers))
     return table
 
 
@@ -184,11 +184,11 @@ def _summarise(results: pd.DataFrame, p_activating: pd.Series) -> None:
         log.warning("The coefficient clearly opposes the stated sign of %s. The sign is kept.", count(opposed, "edge"))
 
 
-def _write(table: pd.DataFrame, out: str | Path | None, plot: str | Path | None) -> None:
+def _write(table: pd.DataFrame, out: str | Path | None, plot: str | Path | None, has_samples: bool) -> None:
     with ExitStack() as files:
         if out is not None:
             write_table(table, files.enter_context(whole_file(out)))
         if plot is not None:
             from knockon.priors.plot import draw
 
-            draw(table).savefig(files.enter_context(whole_file(plot)), dpi=150)
+            draw(table, has_samples).savefig(files.enter_context(whole_file(plot)), dpi=150)

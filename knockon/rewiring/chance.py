@@ -10,7 +10,7 @@ from knockon.rewiring.pathways import Pathway
 from knockon.rewiring.posterior import rough_propensities
 
 AT_ONCE = 4  # Each permutation in progress holds a correlation matrix.
-LEVEL = 0.05
+LEVEL, CLEAR = 0.05, 0.01
 
 
 def permute(
@@ -18,10 +18,10 @@ def permute(
 ) -> pd.DataFrame:
     """For each permutation: the rewired pairs, the cross-talks, and the largest change in any gene's effect.
 
-    Genes are first standardised within each condition. Otherwise all those whose level differs between the conditions
-    would be correlated in every mixture of the two.
+    Genes are first centred within each condition, or all those whose level differs would be correlated in every
+    mixture of the two. They are not scaled: that tames odd samples in the mixtures alone, and invents an excess.
     """
-    pooled = np.hstack([pairs.unit_rows(table) * np.sqrt(table.shape[1] - 1) for table in expression])
+    pooled = np.hstack([table - table.mean(axis=1, keepdims=True) for table in expression])
 
     def count(permutation: int) -> dict[str, float]:
         rng = np.random.default_rng([seed, 1, permutation])
@@ -48,14 +48,15 @@ def verdict(what: str, observed: int, permutations: pd.DataFrame | None, column:
     """A count beside the counts under permuted labels, and what follows, in plain words."""
     if permutations is None:
         return f"{what}: {observed:,}."
-    low, median, high = np.quantile(permutations[column], [0.025, 0.5, 0.975], method="nearest")
+    mean, high = permutations[column].mean(), permutations[column].quantile(1 - LEVEL, interpolation="higher")
     p = p_value(observed, permutations[column])
-    if p <= LEVEL:
-        meaning = f"That is more than chance gives, which accounts for about {median / observed:.0%} of them."
+    if p <= CLEAR:
+        meaning = f"That is a clear excess: chance accounts for about {min(1, mean / observed):.0%} of them."
+    elif p <= LEVEL:
+        meaning = "That is only weak evidence of an excess: take them as leads, not findings."
     elif (len(permutations) + 1) * LEVEL < 1:
         meaning = "These permutations are too few to show an excess."
     else:
         meaning = "There is no excess over chance" + (": these data do not show that any is real." if observed else ".")
-    return (
-        f"{what}: {observed:,}. Permuted labels give {median:,} (usually {low:,} to {high:,}; p = {p:.2g}). {meaning}"
-    )
+    usual = f"Permuted labels give {mean:,.1f} on average, and at most {high:,} in 19 cases of 20 (p = {p:.2g})."
+    return f"{what}: {observed:,}. {usual} {meaning}"

@@ -66,7 +66,7 @@ def from_expression(
     names = [source_name(a, "first"), source_name(b, "second")]
     tables = _genes_in_rows([read_finite(a, "first"), read_finite(b, "second")], wanted)
     spellings = unify([*(set(table.index) for table in tables), wanted or (), set(named)], NameMap(()), [])
-    tables = [table.dropna(axis=1, how="all").rename(index=spellings) for table in tables]
+    tables = [table.dropna(axis=1, how="all").sort_index(axis=1).rename(index=spellings) for table in tables]
     for name, table in zip(names, tables, strict=True):
         if table.shape[1] < MIN_SAMPLES:
             raise InputError(f"{name} has {count(table.shape[1], 'sample')}. Give at least {MIN_SAMPLES}.")

@@ -71,7 +71,7 @@ def _choose(
     own_link: bool,
     chosen: np.ndarray,
 ) -> None:
-    """Mark pairs that are probable in one condition and far less so in the other: 1 / P = 1 + reluctance x reluctance."""
+    """Mark pairs probable in one condition and far less so in the other. 1/P = 1 + the reluctances' product."""
     for i in range(len(chosen)):
         for j in range(i):
             a, b = 1 + reluctance[0, i] * reluctance[0, j], 1 + reluctance[1, i] * reluctance[1, j]

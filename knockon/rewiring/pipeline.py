@@ -40,7 +40,7 @@ def rewire(
     min_probability: float = 0.5,
     min_ratio: float = 10,
     own_link: bool = True,
-    permutations: int = 99,
+    permutations: int = 199,
     chains: int = 4,
     max_sweeps: int = 32_000,
     seed: int = 0,

@@ -54,10 +54,10 @@ def _changes(panel: Axes, genes: pd.DataFrame, permuted: pd.DataFrame | None) ->
 
 
 def _count(panel: Axes, observed: int, permuted: pd.Series, label: str) -> None:
-    panel.hist(permuted, 20, color=GREY, label="permuted labels")
+    panel.hist(permuted, 30, range=(0, max(30, observed, permuted.max())), color=GREY, label="permuted labels")
     panel.axvline(observed, color=RED, label="true labels")
     panel.set_title(f"{observed:,} found, p = {p_value(observed, permuted):.2g}")
     panel.set_xlabel(label, parse_math=False)
     panel.set_ylabel("permutations")
     panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    panel.legend(frameon=False, fontsize="small")
+    panel.legend(frameon=False, loc="upper right", fontsize="small")

@@ -61,8 +61,8 @@ def sample(degree: np.ndarray, chains: int, max_sweeps: int, seed: int) -> Poste
         shared = shared_parameters(draws)
         diagnostics = diagnose(np.stack(list(shared.values()), axis=-1)).set_axis(list(shared))
         if last or _acceptable(diagnostics):  # The genes cost far more to check, and mix faster.
-            blocks = [(c, genes) for c in range(2) for genes in gene_blocks(draws)]
-            diagnostics = pd.concat([diagnostics, *in_threads(lambda at: diagnose(alpha(draws, *at)), blocks)])
+            blocks = (alpha(draws, c, genes) for c in range(2) for genes in gene_blocks(draws))
+            diagnostics = pd.concat([diagnostics, *(diagnose(block, ranked=False) for block in blocks)])
             if last or _acceptable(diagnostics):
                 return Posterior(draws, sweeps, diagnostics)
 
@@ -98,10 +98,14 @@ def gene_blocks(draws: gibbs.Draws) -> Iterator[slice]:
     return (slice(first, first + GENES_AT_ONCE) for first in range(0, draws.propensity.shape[-1], GENES_AT_ONCE))
 
 
-def diagnose(draws: np.ndarray) -> pd.DataFrame:
-    """Rank-normalised split R-hat and bulk effective sample size, from draws of chain x draw x parameter."""
-    draws = np.ascontiguousarray(np.moveaxis(draws, -1, 0))
-    return pd.DataFrame({"r_hat": arviz().rhat(draws), "ess": arviz().ess(draws)})
+def diagnose(draws: np.ndarray, ranked: bool = True) -> pd.DataFrame:
+    """Split R-hat and effective sample size, from draws of chain x draw x parameter.
+
+    Ranking guards against heavy tails, at five times the cost. The genes' effects are nearly normal and do without.
+    """
+    draws = np.ascontiguousarray(np.moveaxis(draws, -1, 0), np.float64)
+    r_hat = arviz().rhat(draws, method="rank" if ranked else "split")
+    return pd.DataFrame({"r_hat": r_hat, "ess": arviz().ess(draws, method="bulk" if ranked else "mean")})
 
 
 def _acceptable(diagnostics: pd.DataFrame) -> bool:
