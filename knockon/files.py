@@ -33,7 +33,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 @contextmanager
 def whole_file(path: str | Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` if the block succeeds. A pipe is written to as it is."""
+    """Yield a path to write to, which takes the place of `path` if the block succeeds. A pipe is used as it is."""
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
