@@ -43,7 +43,7 @@ class SignedOr(Group):
         if not all(lanes[column].all() for column in self.steps.T):
             raise GraphError("A path steps on a lane that its variable lacks: one lane needs 3 states, two need 5.")
         spanned = self.offsets[0] == 0 and self.offsets[-1] == len(self.steps) and np.all(np.diff(self.offsets) >= 0)
-        if not spanned or len(self.classes) != len(self.steps) or self.classes.max(initial=0) >= len(self.weights):
+        if not spanned or len(self.classes) != len(self.steps) or np.any(self.classes >= len(self.weights)):
             raise GraphError("Offsets must rise from 0 to the number of paths, and each path needs a class of weights.")
         if self.tables.shape != (len(self), 2, 2) or not np.isfinite(self.tables).all():
             raise GraphError("Each factor needs a 2x2 table of finite logs.")

@@ -27,7 +27,7 @@ _LOWEST = -1e4  # stands in for the log of an `off` weight of zero
 _GRAIN = 2.0**-30  # gains are multiples of this, so their running sums never drift
 
 
-def position(
+def _position(
     group: "SignedOr", unary: np.ndarray, starts: np.ndarray, states: np.ndarray
 ) -> tuple[Landscape, Position]:
     """The group at an assignment, as the kernels take it."""
@@ -51,8 +51,13 @@ def conditionals(group: "SignedOr", starts: np.ndarray, states: np.ndarray) -> n
     """Flat logs: what the group gains by each state over absence, with every other variable at `states`."""
     logs, count = np.zeros(starts[-1]), len(states)
     scratch = np.zeros((2 * count, 2, 2)), np.empty(count, np.int64), np.full(count, -1)
-    moves.add_conditionals(*position(group, np.zeros(starts[-1]), starts, states), *scratch, logs)
+    moves.add_conditionals(*_position(group, np.zeros(starts[-1]), starts, states), *scratch, logs)
     return logs
+
+
+def path_signs(group: "SignedOr", states: np.ndarray) -> np.ndarray:
+    """For each path 0 if its sign is plus, 1 if it is minus, and 2 if it is invalid."""
+    return _position(group, np.zeros(0), np.zeros(0, np.int64), states)[1].signs
 
 
 def _moves(group: "SignedOr", variables: int) -> Moves:
@@ -83,7 +88,7 @@ class Search:
         states = states.copy()
         rescue = (unary > -np.inf) & (unary[starts[:-1] + states] == -np.inf)[variable]
         states[variable[rescue]] = state[rescue]
-        self._land, self._at = position(group, unary, starts, states)
+        self._land, self._at = _position(group, unary, starts, states)
         self._moves = _moves(group, count)
         self._rng = np.random.default_rng(seed)
 

@@ -1,0 +1,54 @@
+"""Which signs are fixed by the signs of some paths: elimination over GF(2)."""
+
+import numpy as np
+
+_BATCH = 2048
+
+
+class _Singletons(dict[int, set[int]]):
+    def __missing__(self, key: int) -> set[int]:
+        return self.setdefault(key, {key})
+
+
+class Parities:
+    """The ways to flip signs that leave every given path's sign as it is.
+
+    Each variable's flip is kept as a sum of free flips, and each path that says something new removes a free one. A
+    random 64-bit fingerprint of each sum passes over the other paths in bulk.
+
+    >>> parities = Parities(4)
+    >>> parities.keep(np.array([[0, 1, 2], [0, 1, -1]]))
+    >>> [parities.last_choice(variable) for variable in range(4)]
+    [1, 1, -1, 3]
+    """
+
+    def __init__(self, variables: int) -> None:
+        self._sums, self._users = _Singletons(), _Singletons()
+        self._prints = np.append(np.random.default_rng(0).integers(2**63, size=variables), 0)
+
+    def keep(self, paths: np.ndarray) -> None:
+        """Hold the sign of each path: a row of variables, padded with -1."""
+        paths = paths[np.bitwise_xor.reduce(self._prints[paths], axis=1) != 0]
+        paths = paths[np.argsort((paths >= 0).sum(axis=1), kind="stable")]  # Short paths first keep the sums short.
+        for first in range(0, len(paths), _BATCH):
+            batch = paths[first : first + _BATCH]
+            for path in batch[np.bitwise_xor.reduce(self._prints[batch], axis=1) != 0].tolist():
+                self._eliminate(path)
+
+    def last_choice(self, variable: int) -> int:
+        """If the free signs are chosen in rising order, the one that decides this sign; -1 if it is fixed already."""
+        return max(self._sums[variable], default=-1)
+
+    def _eliminate(self, path: list[int]) -> None:
+        total, fingerprint = set[int](), 0
+        for variable in path:
+            if variable >= 0:
+                total ^= self._sums[variable]
+                fingerprint ^= self._prints[variable]
+        if total:
+            users = self._users[min(total, key=lambda free: (len(self._users[free]), free))].copy()
+            for variable in users:
+                self._sums[variable] ^= total
+                self._prints[variable] ^= fingerprint
+            for free in total:
+                self._users[free] ^= users
