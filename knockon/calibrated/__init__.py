@@ -3,6 +3,7 @@
 import numpy as np
 
 from knockon.annotation import STATES, Annotation, Fit, possible
+from knockon.calibrated.knobs import K
 from knockon.calibrated.learning import learn
 from knockon.calibrated.model import restore
 from knockon.candidates import Finder
@@ -14,12 +15,13 @@ __all__ = ["fit", "restore"]
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     """Annotate the network from all measured `pairs`, which have `counts` paths."""
     candidates = finder.find(pairs[counts > 0], counts[counts > 0])
-    model, run, parameters = learn(finder, pairs, counts, candidates)
+    model, run, parameters, p, direct = learn(finder, pairs, counts, candidates)
     is_pp = finder.study.network.is_pp
     beliefs = np.full((len(is_pp), STATES), -np.inf)
     beliefs[possible(is_pp)] = run.beliefs
-    p = np.exp(beliefs)
-    p /= p.sum(axis=1, keepdims=True)
+    mixed = p + K.get("mix", .3) * direct * ~is_pp[:, None]
+    p = p.copy()
+    p[~is_pp, 1:3] = (p[:, 1:3].sum(1, keepdims=True) * mixed[:, 1:3] / (mixed[:, 1:3].sum(1, keepdims=True) + 1e-300))[~is_pp]
     present = p[:, 1:].sum(axis=1)
     plus, fwd = p[:, 1] + p[:, 3], p[:, 1] + p[:, 2]
     c = finder.options.call_probability

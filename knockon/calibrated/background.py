@@ -43,7 +43,7 @@ class Background:
         """Each pair's log likelihood by (any plus path on, any minus path on), relative to none."""
         tables = np.empty((len(pairs), 2, 2))
         _fill_tables(self._screen(pairs, levels), tables)
-        return np.log(tables, out=tables)
+        return np.log(tables, out=tables) * K.get('tau', 1)
 
     def updated(self, pairs: Pairs, levels: np.ndarray, factor: np.ndarray, signs: np.ndarray) -> "Background":
         """One EM step. Pair `i` expects `signs[factor[i]]` of its paths, or has no path if that is -1."""
@@ -57,7 +57,7 @@ class Background:
 
         bounds = np.linspace(0, len(pairs), min(CHUNKS, 1 + len(pairs) // 100_000) + 1).astype(int)
         found = Tallies(*map(sum, zip(*in_threads(work, zip(bounds, bounds[1:], strict=False)), strict=True)))
-        sizes = np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + K.get("ns", 20) * PRIOR_SIZES
+        sizes = np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + np.array([[20], [K.get("ns", 20)]]) * PRIOR_SIZES
         changes, expected = found.experiments.sum(axis=0)
         step = (changes + 1) / (expected + self.odds / PRIOR_ODDS)
 

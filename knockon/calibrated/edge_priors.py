@@ -28,15 +28,18 @@ class Senders:
         self.edges = np.flatnonzero((network.is_pp == pp) & (network.source != network.target))
         self.ways = 1 + pp
         ends = np.column_stack([network.source, network.target])[self.edges]
-        self.sender = np.unique(ends[:, : self.ways], return_inverse=True)[1].reshape(-1, self.ways)
+        self.genes, self.sender = np.unique(ends[:, : self.ways], return_inverse=True)
         log_lr = network.log_lr[self.edges]
         self.exists = np.where(np.isnan(log_lr), EXISTS, expit(log_lr))
         if pp:
-            trait = np.log(np.bincount(self.sender.ravel())[self.sender]).sum(axis=1) * K.get("pphub", 1)
+            partners = np.log(np.bincount(self.sender.ravel())[self.sender])
+            binds = np.isin(ends, network.source[~network.is_pp])
+            traits = [np.repeat(partners.sum(axis=1, keepdims=True), 2, axis=1) * K.get("pphub", 1), binds[:, ::-1] * K.get("totf", 1), binds * K.get("fromtf", 1)]
         else:
-            trait = np.log(np.maximum(log_lr, 1)) * K.get("strength", 1)
-        known = ~np.isnan(trait)
-        self.trait = np.where(known, trait - trait[known].sum() / max(1, known.sum()), 0)
+            traits = [np.log(np.maximum(log_lr, 1))[:, None]]
+        stacked = np.stack(traits, axis=2)
+        known = ~np.isnan(stacked)
+        self.traits = np.where(known, stacked - np.nansum(stacked, (0, 1)) / np.maximum(known.sum((0, 1)), 1), 0)
         trust = 1 if hard else STATED
         self.activating, self.forward = (
             np.clip(np.nan_to_num(stated[self.edges], nan=0.5), 1 - trust, trust)
@@ -44,17 +47,16 @@ class Senders:
         )
         self.prior = PRIOR_CLASSES
         if pp:
-            self.prior = np.outer(K.get("ppdecay", 0.7) ** np.arange(6), [0.01, 0.01, .01, 1, .01] if K.get("ppsign", 1) == 0 else [1, 1, 1, 2, 3])
+            self.prior = np.outer(K.get("ppdecay", 0.7) ** np.arange(6), [[1e-9, 1e-9, 1e-9, 1, 1e-9], [1, 1, 1, 2, 3], [1e-9, 1e-9, 1, 1e-9, 1e-9]][int(K.get("ppsign", 1))])
             self.prior /= self.prior.sum()
-        self.classes, self.slope = self.prior, 0.0
+        self.classes, self.slope = self.prior, np.zeros(len(traits))
         self.sending = np.zeros((*self.sender.shape, 2))  # the chance of each arc, by sign, were the other end silent
 
     def update(self, evidence: np.ndarray) -> np.ndarray:
         """Learn from each state's likelihood, and return each edge's prior over its states."""
         likelihood = evidence[self.edges]
         absent, arcs = likelihood[:, :1], likelihood[:, 1 : 1 + 2 * self.ways].reshape(-1, self.ways, 2)
-        active = expit(logit(ACTIVE) + self.slope * self.trait[:, None]).astype(np.float32)
-        active = active.astype(np.float32)
+        active = expit(logit(ACTIVE) + (self.traits @ self.slope)[..., None]).astype(np.float32)
 
         # The likelihood of each arc if its gene does not send, and if it sends with each sign.
         other = self.sending[:, ::-1] * (self.ways - 1)
@@ -64,8 +66,8 @@ class Senders:
         sends = ((1 - exists) * absent + exists * other_wins / 2)[..., None] + (exists * (1 - other_sends / 2))[..., None] * arcs
         plus = _informed(ACTIVATING, self.activating[:, None])
         ratio = ((sends[..., :1] * plus[:, None] + sends[..., 1:] * (1 - plus[:, None])) / (quiet[..., None] + 1e-30)).astype(np.float32)
-        on = active[:, None, :, None] * ratio[:, :, None, :]
-        message = (1 - active)[:, None, :, None] + on
+        on = active[..., None] * ratio[:, :, None, :]
+        message = (1 - active)[..., None] + on
         logs = np.log(message).reshape(-1, self.classes.size)
         sender = self.sender.ravel()
         totals = np.column_stack([np.bincount(sender, column) for column in logs.T])
@@ -78,10 +80,12 @@ class Senders:
         cavity = (totals - totals.max(axis=1, keepdims=True, initial=-np.inf) + np.log(self.classes.ravel())).astype(np.float32)[sender] - logs
         cavity = _shares(np.exp(cavity - cavity.max(axis=1, keepdims=True))).reshape(message.shape)
         posterior = cavity * message
-        gradient = ((cavity * on - posterior * active[:, None, :, None]).sum(axis=(2, 3)) / posterior.sum(axis=(2, 3))).sum(axis=1) * self.trait
-        self.slope += float(np.clip((gradient.sum() - 4 * self.slope) / (np.square(gradient).sum() + 4), -0.3, 0.3))
+        surprise = (cavity * on - posterior * active[..., None]).sum(axis=(2, 3)) / posterior.sum(axis=(2, 3))
+        gradients = np.einsum("ew,ewt->et", surprise, self.traits)
+        curvature = gradients.T @ gradients + 4 * np.eye(len(self.slope))
+        self.slope += np.clip(np.linalg.solve(curvature, gradients.sum(axis=0) - 4 * self.slope), -0.3, 0.3)
 
-        by_sign = np.einsum("ewas,ea->ews", cavity, active).astype(float)
+        by_sign = np.einsum("ewas,ewa->ews", cavity, active).astype(float)
         self.sending = np.stack([(by_sign * share[:, None]).sum(axis=2) for share in (plus, 1 - plus)], axis=2)
         wins = self.sending * (1 - (self.ways - 1) * self.sending[:, ::-1].sum(axis=2, keepdims=True) / 2)
         if self.ways == 2:
@@ -92,6 +96,19 @@ class Senders:
         prior[:, 1 : 1 + 2 * self.ways] = exists * wins.reshape(-1, 2 * self.ways)
         prior[:, 0] = 1 - prior.sum(axis=1)
         return prior
+
+    def flip_log_odds(self, signs: np.ndarray, genes: int) -> np.ndarray:
+        """How much likelier each gene's arcs would be with their signs flipped. `signs` is -1 to 1 for each arc."""
+        plus = _informed(ACTIVATING, self.activating[:, None, None])
+        own = signs[self.edges, : self.ways, None]
+        totals = []
+        for way in own, -own:
+            logs = np.abs(own) * np.log(np.where(way > 0, plus, 1 - plus) + 1e-300)
+            summed = np.column_stack([np.bincount(self.sender.ravel(), each) for each in logs.reshape(-1, len(ACTIVATING)).T])
+            totals.append(np.logaddexp.reduce(summed + np.log(self.classes.sum(axis=0)), axis=1))
+        found = np.zeros(genes)
+        found[self.genes] = totals[1] - totals[0]
+        return found
 
 
 def _informed(pooled: np.ndarray, stated: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from knockon.annotation import STATES, possible
 from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.edge_priors import Senders
+from knockon.calibrated.flips import flip_chances, with_flips
 from knockon.calibrated.knobs import K
 from knockon.calibrated.levels import SIZES, pair_levels, row_levels
 from knockon.calibrated.model import CalibratedModel
@@ -55,14 +56,27 @@ def learn(
         group.tables = model.background.tables(candidates.pairs, levels[counts > 0])
         run.run(int(K.get("sweeps", 2)), K.get("damp", .5), tolerance=TOLERANCE)
         evidence = _evidence(run, network.is_pp)
+        if turn == stage - 1:
+            direct = _probabilities(run, network.is_pp)
         valid, on, signs = cast(PathMessages, run.messages[0]).read(run.beliefs)
         tallies = (np.bincount(group.classes, each, len(kinds)) * joined for each in (valid, on[:, 0] + on[:, 1]))
         model.coefficients = transmission.refit(model.coefficients, traits, *tallies)
         if K.get("v") and turn % 4 == 0:
-            print(turn, f"{run.residual:.3f}", model.coefficients.round(1), model.background.odds.round(3), model.background.sizes.round(2).tolist(), [(p.classes.sum(1).round(2).tolist(), p.classes.sum(0).round(2).tolist(), round(p.slope, 2)) for p in senders.values()])
+            print(turn, f"{run.residual:.3f}", model.coefficients.round(1), model.background.odds.round(3), model.background.sizes.round(2).tolist(), [(p.classes.sum(1).round(2).tolist(), p.classes.sum(0).round(2).tolist(), p.slope.round(2)) for p in senders.values()])
     group.weights = transmission.weights(expit(traits @ model.coefficients))
-    run.run(int(K.get("final", 20)), K.get("damp", .5), tolerance=TOLERANCE)
-    return model, run, _parameters(model, senders)
+    visited: list[np.ndarray] = []
+    run.run(int(K.get("final", 20)), K.get("damp", .5), TOLERANCE, lambda _: visited.append(_probabilities(run, network.is_pp)))
+    probabilities = visited[-1] if run.converged or not K.get("avg", 1) else np.mean(visited, axis=0)
+    flips = flip_chances(finder, probabilities, model.priors, group, cast(PathMessages, run.messages[0]), senders.values())
+    if K.get("gauge", 1):
+        probabilities = with_flips(network, probabilities, flips)
+    return model, run, _parameters(model, senders), probabilities, direct
+
+
+def _probabilities(run: Propagation, is_pp: np.ndarray) -> np.ndarray:
+    found = np.zeros((len(is_pp), STATES))
+    found[possible(is_pp)] = run.probabilities()
+    return found
 
 
 def _start(finder: Finder, candidates: Candidates) -> CalibratedModel:
