@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -22,9 +22,9 @@ _BLOCK_ROWS = 500_000
 _AT_CWD, _RENAME_EXCHANGE = -100, 2
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write a tab-separated table: text verbatim, numbers to six significant digits, missing values blank."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
+    """Write a TSV to a file or standard output: text verbatim, numbers to six digits, missing values blank."""
+    with path.open("w", encoding="utf-8", newline="") if path else nullcontext(sys.stdout) as file:
         file.write("\t".join(map(_cell, table.columns)) + "\n")
         for start in range(0, len(table), _BLOCK_ROWS):
             columns = [_cells(column) for _, column in table.iloc[start : start + _BLOCK_ROWS].items()]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from factorgraph import Semiring
 from knockon.annotation import DIRECTION, SIGN
 from knockon.explaining.effect import measurements
 from knockon.explaining.explanation import MOST_PATHS_KEPT, Explanation, aligned, facts, paragraphs
@@ -39,24 +40,24 @@ def explain_edge(result: Result, edge: int, top: int) -> Explanation:
     network, row = result.study.network, result.edges.iloc[[edge]].reset_index(drop=True)
     if network.source[edge] == network.target[edge]:
         return Explanation(f"Edge {edge_title(result, edge)} is a self-loop, which no path can use.", row)
-    found = votes(result, edge)
-    before = prior(result, edge)
-    reading, rivals = _reading(before + found.of_pairs.sum(axis=0), result.annotation.state[edge], network.is_pp[edge])
+    found, before = votes(result, edge), prior(result, edge)
+    summing = result.model.semiring is Semiring.SUM
+    after = result.annotation.beliefs[edge] if summing else before + found.of_pairs.sum(axis=0)
+    reading, rivals = _reading(after, result.annotation.state[edge], network.is_pp[edge])
 
     def support(logs: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(logs[:, [reading]] - logs[:, rivals], columns=QUESTIONS[: len(rivals)])
 
-    by_pair, by_prior = support(found.of_pairs), support(before[None])
+    by_pair = support(found.of_pairs)
     evidence, paths = _tables(result, found, by_pair, support(found.of_paths))
-    weights = {"prior": by_prior, "for": by_pair.clip(lower=0), "against": by_pair.clip(upper=0)}
-    ledger = pd.DataFrame({name: table.sum() for name, table in weights.items()}).T
-    ledger.loc["total"] = ledger.sum()
+    ledger = _ledger(support(before[None]), by_pair, support(after[None]))
     words = _state_words(result, edge, reading)
     totals = {f"{name}_{question}": value for (name, question), value in ledger.stack().items()}
+    shown = ledger.drop("remainder") if ledger.loc["remainder"].abs().max() < NEGLIGIBLE else ledger
     text = paragraphs(
         [
             facts(f"Edge {edge_title(result, edge)}", _conclusions(result, edge) | _grounds(result, edge, found)),
-            aligned(f"Support for '{words}', {_unit(result)}", ledger.reset_index(names="")),
+            aligned(f"Support for '{words}', {_unit(result)}", shown.reset_index(names="")),
             _strongest("For", evidence, 1, top),
             _strongest("Against", evidence, -1, top),
         ]
@@ -64,6 +65,15 @@ def explain_edge(result: Result, edge: int, top: int) -> Explanation:
     named = row.loc[0, ["source", "target", "type"]].to_dict()
     evidence, paths = (table.assign(**named)[[*named, *table]] for table in (evidence, paths))
     return Explanation(text, row.assign(reading=words, **totals), evidence, paths)
+
+
+def _ledger(before: pd.DataFrame, by_pair: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    """From prior to belief. The remainder is what the pairs' messages, recovered from the beliefs, leave over."""
+    parts = {"prior": before, "for": by_pair.clip(lower=0), "against": by_pair.clip(upper=0)}
+    ledger = pd.DataFrame({name: table.sum() for name, table in parts.items()}).T
+    ledger.loc["remainder"] = (after.sum() - ledger.sum()).fillna(0)
+    ledger.loc["total"] = after.sum()
+    return ledger
 
 
 def _reading(total: np.ndarray, joint: int, is_pp: bool) -> tuple[int, list[int]]:
@@ -125,7 +135,7 @@ def _conclusions(result: Result, edge: int) -> dict[str, str]:
     if pd.notna(row.overturned):
         lines["Call"] += f"; this overturns the prior {row.overturned}"
     if (options := result.finder.options).model == "calibrated":
-        lines["Belief"] = f"{chances}. A call needs {options.call_probability:g} of being present and that way."
+        lines["Belief"] = f"{chances}. A call needs a joint probability of {options.call_probability:g}."
     lines["Joint"] = _state_words(result, edge, annotation.state[edge])
     if number := annotation.submodel[edge]:
         size = count(int(np.sum(annotation.submodel == number)), "edge")

@@ -61,7 +61,8 @@ def _as_knockout(result: Result, indices: list[int], effects: pd.DataFrame) -> s
     experiments = [result.study.screen.experiments[index] for index in indices]
     if not experiments:
         return "in no experiment."
-    text = f"in {count(len(experiments), 'experiment')} ({listing(each.name for each in experiments)}), "
+    names = listing(each.name for each in experiments if each.name != each.knockout or len(each.genes) > 1)
+    text = f"in {count(len(experiments), 'experiment')}" + f" ({names})" * bool(names) + ", "
     failed = [each.name for each in experiments if each.failed]
     return text + _statuses(effects) + f" The perturbation did not work in {listing(failed)}." * bool(failed)
 

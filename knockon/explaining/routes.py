@@ -43,9 +43,9 @@ def why_no_path(finder: Finder, pair: Pairs) -> str:
 
 def silent_genes(finder: Finder, path: np.ndarray) -> list[str]:
     """The genes inside a path whose own deletion leaves its last gene unchanged."""
-    *inner, last = finder.graph.head[path[path >= 0]]
-    deleted, responses = finder.responses
-    return finder.study.labels[np.intersect1d(inner, deleted[responses[:, last] == SILENT]).astype(int)].tolist()
+    genes, (deleted, responses) = finder.graph.head[path[path >= 0]], finder.responses
+    silent = np.isin(genes[:-1], deleted[responses[:, genes[-1]] == SILENT])
+    return finder.study.labels[genes[:-1][silent]].tolist()
 
 
 def _shortest_route(graph: MixedGraph, origin: list[int], gene: int) -> list[int]:

@@ -18,7 +18,7 @@ from knockon.published import PublishedModel, literal_graph
 from knockon.result import Result
 
 MOST_PATHS = 200_000
-MOST_LITERAL_ENTRIES = 50_000_000
+MOST_LITERAL_ENTRIES = 20_000_000
 
 _EDGE_STATES = ["absent", "forward activating", "forward repressing", "reverse activating", "reverse repressing"]
 _REMEDY = "Run knockon infer with a lower --max-length, or on a part of the network."

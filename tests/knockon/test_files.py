@@ -35,6 +35,11 @@ def test_numbers_are_written_as_pandas_writes_them(tmp_path, monkeypatch):
         assert (tmp_path / "table.tsv").read_bytes() == expected.encode()
 
 
+def test_with_no_path_a_table_goes_to_standard_output(capsys):
+    write_table(pd.DataFrame({"gene": ["NA"], "share": [1 / 3]}))
+    assert capsys.readouterr().out == "gene\tshare\nNA\t0.333333\n"
+
+
 def test_text_is_verbatim_unless_a_reader_would_misread_it(tmp_path):
     names = [*AWKWARD, '"opens', '"wrapped"', "a\ttab", "a\nbreak"]
     write_table(pd.DataFrame({"gene": names, "zero": -0.0}), tmp_path / "table.tsv")

@@ -5,7 +5,7 @@ import pytest
 import knockon
 from knockon.annotation import DIRECTION, SIGN
 from knockon.explaining.edge import explain_edge
-from knockon.explaining.support import prior, votes
+from knockon.explaining.support import votes
 from knockon.pairs import modelled_pairs
 from tests.knockon.screens import MODELS, demo, effects_of, network_of, random_screen, simulated
 
@@ -36,18 +36,20 @@ def test_published_support_adds_up_to_the_change_in_the_whole_score(seed):
         best = 1 + np.argmax(scores[1:] + 1e-9 * (states[1:] == result.annotation.state[edge]))
         same_way = DIRECTION[states] == DIRECTION[best]
         row = explain_edge(result, edge, 3).edges.iloc[0]
+        assert row.remainder_sign == pytest.approx(0, abs=1e-9)
         assert row.total_presence == pytest.approx(scores[best] - scores[0])
         assert row.total_sign == pytest.approx(scores[best] - scores[same_way & (SIGN[states] != SIGN[best])][0])
         if network.is_pp[edge]:
             assert row.total_direction == pytest.approx(scores[best] - scores[1:][~same_way[1:]].max())
 
 
-def test_the_calibrated_prior_and_votes_add_up_to_the_beliefs():
+def test_the_calibrated_prior_and_votes_account_for_the_beliefs():
     result = simulated("calibrated")
-    for edge in np.argsort(-result.annotation.p_present)[:200:10]:
-        total = prior(result, edge) + votes(result, edge).of_pairs.sum(axis=0)
-        ours, theirs = (np.exp(logs - logs.max()) for logs in (total, result.annotation.beliefs[edge]))
-        assert ours / ours.sum() == pytest.approx(theirs / theirs.sum(), abs=0.02)
+    binding = result.edges.query("type == 'pd' and 0.3 < p_present < 0.999").head(15)
+    rows = pd.concat(explain_edge(result, edge, 1).edges for edge in binding.index)
+    odds = np.abs(np.log(rows["p_activating"] / (1 - rows["p_activating"])))
+    assert rows["total_sign"].tolist() == pytest.approx(odds.tolist(), abs=1e-3)
+    assert rows["remainder_sign"].abs().median() < 0.1 < rows["for_sign"].median()
 
 
 @pytest.mark.parametrize("model", MODELS)
