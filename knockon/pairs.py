@@ -53,6 +53,7 @@ def measured_pairs(study: Study) -> Pairs:
         if experiment.unlisted != "unmeasured":
             line[screen.measured] = -1
             line[list(experiment.genes)] = -2
+    table[*screen.missing] = -2
     table[screen.experiment, screen.gene] = rows
     experiments, genes = np.nonzero(table > -2)
     return Pairs(screen.experiments, experiments.astype(np.int32), genes.astype(np.int32), table[experiments, genes])

@@ -32,6 +32,7 @@ def intermediate_responses(study: Study, exempt: Collection[int]) -> Responses:
     for index, experiment in deletions.items():
         rows, quiet = slice(*bounds[index : index + 2]), UNKNOWN if experiment.failed else SILENT
         seen = np.where(screen.measured & (experiment.unlisted == "unaffected"), np.int8(quiet), np.int8(UNKNOWN))
+        seen[screen.missing[1, screen.missing[0] == index]] = UNKNOWN
         seen[screen.gene[rows]] = np.where(screen.significant[rows], CHANGED, quiet)
         line = matrix[np.searchsorted(genes, experiment.genes[0])]
         np.maximum(line, seen, out=line)

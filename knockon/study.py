@@ -1,6 +1,6 @@
 """The cleaned inputs. Genes are codes into `Study.genes`, and all is sorted, so the input's row order is gone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -49,6 +49,7 @@ class Screen:
     p_value: np.ndarray  # float64, positive; NaN where none was given
     significant: np.ndarray  # bool
     measured: np.ndarray  # bool for each gene: those that `Experiment.unlisted` speaks of
+    missing: np.ndarray = field(default_factory=lambda: np.empty((2, 0), np.int32))  # experiments, genes: exceptions
 
     def __len__(self) -> int:
         return len(self.gene)

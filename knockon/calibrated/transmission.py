@@ -56,6 +56,7 @@ class Context(NamedTuple):
             deleted_row[finder.responses.genes] = np.arange(len(finder.responses.genes))
         complete = np.array([each.unlisted == "unaffected" for each in screen.experiments], bool)
         transcripts = np.where(np.outer(complete, screen.measured), np.int8(SILENT), np.int8(UNKNOWN))
+        transcripts[*screen.missing] = UNKNOWN
         transcripts[screen.experiment, screen.gene] = np.where(screen.significant, np.int8(CHANGED), np.int8(SILENT))
         partners = np.log1p(np.bincount(ends, minlength=len(study.genes)))
         return cls(finder.graph.head, network.is_pp, partners, deleted_row, finder.responses.matrix, transcripts)
