@@ -1,0 +1,42 @@
+"""Accuracy on real screens with default options, beside the published model and rules that use no paths.
+
+python -m benchmarks.accuracy ../shared/data [--only signs directions ...]
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import accuracy_others, accuracy_yeast
+
+SECTIONS = {
+    "signs": accuracy_yeast.signs,
+    "withheld": accuracy_yeast.withheld,
+    "directions": accuracy_yeast.directions,
+    "hidden": accuracy_yeast.hidden,
+    "names": accuracy_yeast.names,
+    "dream4": accuracy_others.dream4,
+    "pheromone": accuracy_others.pheromone,
+    "galactose": accuracy_others.galactose,
+    "human": accuracy_others.human,
+}
+
+
+def markdown(rows: list[dict[str, str]]) -> str:
+    table = pd.DataFrame(rows).fillna("")
+    lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    arguments = parser.parse_args()
+    for section in map(SECTIONS.__getitem__, arguments.only):
+        print(f"{section.__doc__}\n\n{markdown(list(section(arguments.data)))}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

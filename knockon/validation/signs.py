@@ -1,0 +1,58 @@
+"""Cross-validation of known signs. A regulator's edges often share one sign, so all of them are hidden together."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from knockon.benchmarking.baselines import direct_effect, regulator_mean
+from knockon.errors import InputError
+from knockon.inference import solve
+from knockon.progress import log
+from knockon.read import Source, match_genes, read_table
+from knockon.study import Study
+from knockon.validation.hiding import deal, without_signs
+from knockon.validation.measurements import REAL, SHUFFLED, Plan
+
+
+def known_signs(study: Study, source: Source | None) -> np.ndarray:
+    """1, -1 or 0 for each edge, from a table of source, target and sign, or else from the network. Only pd edges."""
+    network = study.network
+    usable = ~network.is_pp & (network.source != network.target)
+    if source is None:
+        return usable * ((network.p_activating == 1).astype(int) - (network.p_activating == 0))
+    table = read_table(source, ["source", "target", "sign"], others=False)
+    ends = [match_genes(study, table.frame[end]) for end in ("source", "target")]
+    stated = table.frame["sign"].groupby(ends).mean()
+    signs = stated.reindex(pd.MultiIndex.from_arrays([network.source, network.target])).fillna(0).to_numpy()
+    signs = usable * np.trunc(signs).astype(int)
+    if not signs.any():
+        raise InputError(f"{table.name} gives no sign to a protein-DNA edge of the network. Name the genes as it does.")
+    log.info(f"{table.name} has {len(table.frame):,} rows, and signs {np.count_nonzero(signs):,} protein-DNA edges.")
+    return signs
+
+
+def sign_fold_count(plan: Plan, signs: np.ndarray) -> int:
+    """One fit serves all regulators if the network states none of their signs."""
+    network = plan.study.network
+    regulators = np.unique(network.source[signs != 0])
+    stated = np.isin(network.source[~np.isnan(network.p_activating)], regulators).any()
+    return min(len(regulators), plan.folds if stated else 1)
+
+
+def run_sign_fold(plan: Plan, signs: np.ndarray, fold: int) -> pd.DataFrame:
+    """Each method's lean towards activating, for each hidden edge. A shuffled edge keeps its source and its sign."""
+    network, edges = plan.study.network, np.flatnonzero(signs)
+    edges = edges[deal(network.source[edges], sign_fold_count(plan, signs), plan.options.seed) == fold]
+    study = replace(plan.study, network=without_signs(network, network.source[edges]))
+    result = solve(study, plan.options)
+    options = replace(plan.options, max_length=result.finder.max_length)
+    leans = {(REAL, 0): result.annotation.p_activating}
+    for number in range(plan.shuffles):
+        other, place = plan.shuffled(study, number)
+        leans[SHUFFLED, number] = solve(other, options).annotation.p_activating[place]
+    leans["direct effect", 0] = direct_effect(study)["p_activating"].to_numpy()
+    leans["regulator's mean effect", 0] = regulator_mean(study)["p_activating"].to_numpy()
+    leans["majority", 0] = np.full(len(network), float(signs.sum() >= 0))
+    cases = pd.DataFrame({"group": network.source[edges], "activating": signs[edges] > 0})
+    return pd.concat(cases.assign(method=name, draw=draw, lean=lean[edges]) for (name, draw), lean in leans.items())
