@@ -207,6 +207,13 @@ def deliver(totals: np.ndarray, plus_state: np.ndarray, maximise: bool, incoming
 
 
 @kernel
+def sum_by_class(classes: np.ndarray, valid: np.ndarray, on: np.ndarray, totals: np.ndarray) -> None:
+    for path in range(len(classes)):
+        totals[0, classes[path]] += valid[path]
+        totals[1, classes[path]] += on[path, 0] + on[path, 1]
+
+
+@kernel
 def _log_add(a: float, b: float, maximise: bool) -> float:
     return max(a, b) if maximise else np.logaddexp(a, b)
 

@@ -53,9 +53,16 @@ class PathMessages(Messages):
         self._run(beliefs, 1.0, found)
         return found
 
-    def logs(self) -> np.ndarray:
+    def tally(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For learning the weights: how many paths of each class should be valid, how many on, and `read`'s signs."""
+        valid, on, signs = self.read(beliefs)
+        totals = np.zeros((2, len(self._group.weights)))
+        kernels.sum_by_class(self._group.classes, valid, on, totals)
+        return totals[0], totals[1], signs
+
+    def logs(self, place: int | slice = slice(None)) -> np.ndarray:
         """(paths, steps, plus or minus): how far each path's message favours that state of that step over any other."""
-        return self._stored.copy() if self._maximise else np.log(self._stored)
+        return self._stored[:, place].copy() if self._maximise else np.log(self._stored[:, place])
 
     def _run(self, beliefs: np.ndarray, damping: float, found: PathBeliefs) -> None:
         group = self._group

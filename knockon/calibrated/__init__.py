@@ -2,30 +2,48 @@
 
 import numpy as np
 
-from knockon.annotation import STATES, Annotation, Fit, possible
+from knockon.annotation import Fit
+from knockon.calibrated.decoding import decode
 from knockon.calibrated.knobs import K
-from knockon.calibrated.learning import learn
+from knockon.calibrated.learning import Learner
 from knockon.calibrated.model import restore
+from knockon.calibrated.pruning import paths_per_pair, pruned
 from knockon.candidates import Finder
 from knockon.pairs import Pairs
+from knockon.progress import track
 
 __all__ = ["fit", "restore"]
 
+ROUNDS_PER_LENGTH = 3
+ROUNDS = 14
+LAST_SWEEPS = 20
+
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
-    """Annotate the network from all measured `pairs`, which have `counts` paths."""
-    candidates = finder.find(pairs[counts > 0], counts[counts > 0])
-    model, run, parameters, p, direct = learn(finder, pairs, counts, candidates)
-    is_pp = finder.study.network.is_pp
-    beliefs = np.full((len(is_pp), STATES), -np.inf)
-    beliefs[possible(is_pp)] = run.beliefs
-    mixed = p + K.get("mix", .3) * direct * ~is_pp[:, None]
-    p = p.copy()
-    p[~is_pp, 1:3] = (p[:, 1:3].sum(1, keepdims=True) * mixed[:, 1:3] / (mixed[:, 1:3].sum(1, keepdims=True) + 1e-300))[~is_pp]
-    present = p[:, 1:].sum(axis=1)
-    plus, fwd = p[:, 1] + p[:, 3], p[:, 1] + p[:, 2]
-    c = finder.options.call_probability
-    sign = (plus >= c) * 1 - (present - plus >= c)
-    direction = np.where(is_pp, (fwd >= c) * 1 - (present - fwd >= c), 1)
-    annotation = Annotation(p.argmax(1), beliefs, sign, direction, present, (plus + 1e-300) / (present + 2e-300), np.where(is_pp, (fwd + 1e-300) / (present + 2e-300), 1), np.zeros(len(p), int))
-    return Fit(model, annotation, {"score": 0.0, "converged": run.converged, "sweeps": run.sweeps, "parameters": parameters})
+    """Annotate the network from all measured `pairs`, which have `counts` paths.
+
+    Longer paths join in turn. Flipping every sign at a gene leaves the paths through it intact, so the short paths,
+    which alone can tell the two versions apart, must be heard first.
+    """
+    connected, most = counts > 0, paths_per_pair(counts)
+    linked = pairs[connected], counts[connected]
+    learner = Learner(finder, pairs, connected, pruned(finder, *linked, most) if most else finder.find(*linked))
+    for _ in range(ROUNDS_PER_LENGTH):
+        learner.round(1)
+    direct = learner.edges(learner.run.probabilities())
+    lengths = [*np.repeat(range(2, finder.max_length), ROUNDS_PER_LENGTH), *[finder.max_length] * int(K.get("rounds", ROUNDS))]
+    for longest in track(lengths, "Learning"):
+        learner.round(longest)
+    annotation, score = decode(learner, learner.finish(LAST_SWEEPS), direct)
+    record = {
+        "score": score,
+        "converged": learner.run.converged,
+        "sweeps": learner.run.sweeps,
+        "unsettled_edges": learner.unsettled,
+        "parameters": learner.parameters(),
+    }
+    if most:
+        record["approximation"] = (
+            f"To bound memory, each pair kept its {most} most specific paths: {np.minimum(counts, most).sum():,} in all."
+        )
+    return Fit(learner.model, annotation, record)

@@ -26,7 +26,8 @@ class Senders:
 
     def __init__(self, network: Network, pp: bool, hard: bool) -> None:
         self.edges = np.flatnonzero((network.is_pp == pp) & (network.source != network.target))
-        self.ways = 1 + pp
+        self.ways, self.name = 1 + pp, "pp" if pp else "pd"
+        self.trait_names = range(4 if pp else 1)
         ends = np.column_stack([network.source, network.target])[self.edges]
         self.genes, self.sender = np.unique(ends[:, : self.ways], return_inverse=True)
         log_lr = network.log_lr[self.edges]
@@ -34,7 +35,7 @@ class Senders:
         if pp:
             partners = np.log(np.bincount(self.sender.ravel())[self.sender])
             binds = np.isin(ends, network.source[~network.is_pp])
-            traits = [np.repeat(partners.sum(axis=1, keepdims=True), 2, axis=1) * K.get("pphub", 1), binds[:, ::-1] * K.get("totf", 1), binds * K.get("fromtf", 1)]
+            traits = [np.repeat(partners.sum(axis=1, keepdims=True), 2, axis=1) * K.get("pphub", 1), binds[:, ::-1] * K.get("totf", 1), binds * K.get("fromtf", 1), partners[:, ::-1] * K.get("rdeg", 0)]
         else:
             traits = [np.log(np.maximum(log_lr, 1))[:, None]]
         stacked = np.stack(traits, axis=2)
@@ -49,14 +50,14 @@ class Senders:
         if pp:
             self.prior = np.outer(K.get("ppdecay", 0.7) ** np.arange(6), [[1e-9, 1e-9, 1e-9, 1, 1e-9], [1, 1, 1, 2, 3], [1e-9, 1e-9, 1, 1e-9, 1e-9]][int(K.get("ppsign", 1))])
             self.prior /= self.prior.sum()
-        self.classes, self.slope = self.prior, np.zeros(len(traits))
+        self.classes, self.slopes = self.prior, np.zeros(len(traits))
         self.sending = np.zeros((*self.sender.shape, 2))  # the chance of each arc, by sign, were the other end silent
 
     def update(self, evidence: np.ndarray) -> np.ndarray:
         """Learn from each state's likelihood, and return each edge's prior over its states."""
         likelihood = evidence[self.edges]
         absent, arcs = likelihood[:, :1], likelihood[:, 1 : 1 + 2 * self.ways].reshape(-1, self.ways, 2)
-        active = expit(logit(ACTIVE) + (self.traits @ self.slope)[..., None]).astype(np.float32)
+        active = expit(logit(ACTIVE) + (self.traits @ self.slopes)[..., None]).astype(np.float32)
 
         # The likelihood of each arc if its gene does not send, and if it sends with each sign.
         other = self.sending[:, ::-1] * (self.ways - 1)
@@ -82,8 +83,8 @@ class Senders:
         posterior = cavity * message
         surprise = (cavity * on - posterior * active[..., None]).sum(axis=(2, 3)) / posterior.sum(axis=(2, 3))
         gradients = np.einsum("ew,ewt->et", surprise, self.traits)
-        curvature = gradients.T @ gradients + 4 * np.eye(len(self.slope))
-        self.slope += np.clip(np.linalg.solve(curvature, gradients.sum(axis=0) - 4 * self.slope), -0.3, 0.3)
+        curvature = gradients.T @ gradients + 4 * np.eye(len(self.slopes))
+        self.slopes += np.clip(np.linalg.solve(curvature, gradients.sum(axis=0) - 4 * self.slopes), -0.3, 0.3)
 
         by_sign = np.einsum("ewas,ewa->ews", cavity, active).astype(float)
         self.sending = np.stack([(by_sign * share[:, None]).sum(axis=2) for share in (plus, 1 - plus)], axis=2)

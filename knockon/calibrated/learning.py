@@ -10,78 +10,113 @@ from factorgraph.signed_or import PathMessages, SignedOr
 from knockon.annotation import STATES, possible
 from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
-from knockon.calibrated.edge_priors import Senders
-from knockon.calibrated.flips import flip_chances, with_flips
+from knockon.calibrated.detours import add_detours
+from knockon.calibrated.edge_priors import ACTIVATING, ACTIVE, Senders
 from knockon.calibrated.knobs import K
 from knockon.calibrated.levels import SIZES, pair_levels, row_levels
 from knockon.calibrated.model import CalibratedModel
 from knockon.calibrated.scores import scores
 from knockon.candidates import Candidates, Finder
 from knockon.pairs import Pairs
-from knockon.progress import track
 
 TOLERANCE = 1e-3
+SWEEPS_PER_ROUND = 2
 
 
-def learn(
-    finder: Finder, pairs: Pairs, counts: np.ndarray, candidates: Candidates
-) -> tuple[CalibratedModel, Propagation, dict[str, Any]]:
-    """Fit the model to all `pairs`, of which the `candidates` have paths. Returns it, its beliefs and its parameters.
+class Learner:
+    """The model, its factor graph and its messages, improved together a round at a time."""
 
-    Longer paths join in turn. Flipping every sign at one gene leaves the paths through it intact, so the short
-    paths, which alone can tell the two apart, must be heard first.
-    """
-    model = _start(finder, candidates)
-    network = finder.study.network
-    levels = pair_levels(finder.study.screen, model.levels, pairs)
-    factor = np.where(counts > 0, np.cumsum(counts > 0, dtype=np.int32) - 1, np.int32(-1))
-    senders = {name: Senders(network, name == "pp", finder.options.hard_priors) for name in ("pd", "pp")}
-    senders = {name: pool for name, pool in senders.items() if len(pool.edges)}
-    kinds = model.classes(candidates)[0]
-    traits, lengths = transmission.traits(kinds), transmission.lengths(kinds)
-    graph = model.graph(candidates)
-    group, run = cast(SignedOr, graph.groups[0]), Propagation(graph, Semiring.SUM)
-    evidence, signs = np.ones((len(network), STATES)), np.tile(np.float32([[0.7, 0.15], [0.15, 0]]), (len(group), 1, 1))
-    for _ in range(4):
-        model.background = model.background.updated(pairs, levels, factor, signs)
+    def __init__(self, finder: Finder, pairs: Pairs, connected: np.ndarray, candidates: Candidates) -> None:
+        """Learn from all `pairs`. The `connected` ones have paths, and are the `candidates`."""
+        network = finder.study.network
+        self.model = model = _untrained(finder, candidates)
+        self._states = possible(network.is_pp)
+        self._pairs, self._levels = pairs, pair_levels(finder.study.screen, model.levels, pairs)
+        self._connected, self._connected_levels = candidates.pairs, self._levels[connected]
+        self._factor = np.where(connected, np.cumsum(connected, dtype=np.int32) - 1, np.int32(-1))
+        self._signs = np.tile(np.float32([[0.7, 0.15], [0.15, 0]]), (len(candidates.pairs), 1, 1))
+        for _ in range(4):
+            model.background = model.background.updated(pairs, self._levels, self._factor, self._signs)
 
-    stage = int(K.get("stage", 3))
-    for turn in track(range(stage * (finder.max_length - 1) + int(K.get("rounds", 14))), "Learning"):
-        model.background = model.background.updated(pairs, levels, factor, signs)
-        for pool in senders.values():
-            model.priors[pool.edges] = pool.update(evidence)
-        joined = turn >= stage * (lengths - 1)
-        graph.unary[:] = model.unary()
-        group.weights = transmission.weights(expit(traits @ model.coefficients) * joined)
-        group.tables = model.background.tables(candidates.pairs, levels[counts > 0])
-        run.run(int(K.get("sweeps", 2)), K.get("damp", .5), tolerance=TOLERANCE)
-        evidence = _evidence(run, network.is_pp)
-        if turn == stage - 1:
-            direct = _probabilities(run, network.is_pp)
-        valid, on, signs = cast(PathMessages, run.messages[0]).read(run.beliefs)
-        tallies = (np.bincount(group.classes, each, len(kinds)) * joined for each in (valid, on[:, 0] + on[:, 1]))
-        model.coefficients = transmission.refit(model.coefficients, traits, *tallies)
-        if K.get("v") and turn % 4 == 0:
-            print(turn, f"{run.residual:.3f}", model.coefficients.round(1), model.background.odds.round(3), model.background.sizes.round(2).tolist(), [(p.classes.sum(1).round(2).tolist(), p.classes.sum(0).round(2).tolist(), p.slope.round(2)) for p in senders.values()])
-    group.weights = transmission.weights(expit(traits @ model.coefficients))
-    visited: list[np.ndarray] = []
-    run.run(int(K.get("final", 20)), K.get("damp", .5), TOLERANCE, lambda _: visited.append(_probabilities(run, network.is_pp)))
-    probabilities = visited[-1] if run.converged or not K.get("avg", 1) else np.mean(visited, axis=0)
-    flips = flip_chances(finder, probabilities, model.priors, group, cast(PathMessages, run.messages[0]), senders.values())
-    if K.get("gauge", 1):
-        probabilities = with_flips(network, probabilities, flips)
-    return model, run, _parameters(model, senders), probabilities, direct
+        pools = (Senders(network, pp, finder.options.hard_priors) for pp in (False, True))
+        self.senders = [pool for pool in pools if len(pool.edges)]
+        kinds = model.classes(candidates)[0]
+        self._traits, self._lengths = transmission.traits(kinds), transmission.lengths(kinds)
+        graph = model.graph(candidates)
+        self.detours = add_detours(graph, cast(SignedOr, graph.groups.pop()), candidates.pairs.experiment, finder.graph)
+        self.factors, self.run = cast(SignedOr, graph.groups[0]), Propagation(graph, Semiring.SUM)
+        self.messages = cast(PathMessages, self.run.messages[0])
+        self._evidence = np.ones((len(network), STATES))
+        self._active = np.full(len(self.detours.variables), self.detours.rate)
+
+    def round(self, longest: int) -> None:
+        """Propagate with the paths of up to `longest` edges, and learn from the result."""
+        joined = self._set_parameters(longest)
+        self.run.run(SWEEPS_PER_ROUND, tolerance=TOLERANCE)
+        probabilities = self.run.probabilities()
+        evidence = np.divide(self.edges(probabilities), self.model.priors, where=self.model.priors > 0, out=np.zeros_like(self._evidence))
+        self._evidence = np.maximum(evidence / evidence.max(axis=1, keepdims=True), 1e-17)
+        self._active = 1 - probabilities[self._states.sum() :: 3]
+        valid, on, self._signs = self.messages.tally(self.run.beliefs)
+        self.model.coefficients = transmission.refit(self.model.coefficients, self._traits, valid[:-1] * joined, on[:-1])
+        if longest > 1:
+            self.detours.refit(valid[-1], on[-1])
+
+    def finish(self, sweeps: int) -> np.ndarray:
+        """Propagate at the last parameters, and return each edge's probabilities.
+
+        Rival routes can take turns explaining the same effects, and never settle. Then the sweeps are averaged.
+        """
+        self._set_parameters(self.model.finder.max_length)
+        visited: list[np.ndarray] = []
+        self.run.run(sweeps, tolerance=TOLERANCE, progress=lambda run: visited.append(self.edges(run.probabilities())))
+        self.unsettled = 0 if self.run.converged else int((np.ptp(visited[len(visited) // 2 :], axis=0) > 0.1).any(axis=1).sum())
+        return visited[-1] if self.run.converged else np.mean(visited, axis=0)
+
+    def edges(self, flat: np.ndarray) -> np.ndarray:
+        """The edges' part of an array over the graph's states, as (edges, STATES)."""
+        found = np.zeros(self._states.shape)
+        found[self._states] = flat[: self._states.sum()]
+        return found
+
+    def parameters(self) -> dict[str, Any]:
+        """What was learned, for run.json."""
+
+        def named(names: Any, values: Any) -> dict[str, Any]:
+            return dict(zip(map(str, names), np.round(values, 4).tolist(), strict=True))
+
+        background = self.model.background
+        return {
+            "transmission_log_odds": named(transmission.PRIOR, self.model.coefficients),
+            "background_odds": named(["down", "up"], background.odds),
+            "background_change_sizes": named(SIZES, background.sizes[0]),
+            "path_change_sizes": named(SIZES, background.sizes[1]),
+            "detours": named(["rate", "transmission"], [self.detours.rate, self.detours.transmission]),
+        } | {
+            f"{pool.name}_senders": {
+                "by_share_active": named(ACTIVE, pool.classes.sum(axis=1)),
+                "by_share_activating": named(ACTIVATING, pool.classes.sum(axis=0)),
+                "log_odds": named(pool.trait_names, pool.slopes),
+            }
+            for pool in self.senders
+        }
+
+    def _set_parameters(self, longest: int) -> np.ndarray:
+        """Update the background and the priors, and put all parameters into the graph. Returns the classes in use."""
+        model, joined = self.model, self._lengths <= longest
+        model.background = model.background.updated(self._pairs, self._levels, self._factor, self._signs)
+        for pool in self.senders:
+            model.priors[pool.edges] = pool.update(self._evidence)
+        self.run.graph.unary[:] = np.concatenate([model.unary(), self.detours.priors(self._active).ravel()])
+        chances = np.append(expit(self._traits @ model.coefficients) * joined, self.detours.transmission * (longest > 1))
+        self.factors.weights = transmission.weights(chances)
+        self.factors.tables = model.background.tables(self._connected, self._connected_levels)
+        return joined
 
 
-def _probabilities(run: Propagation, is_pp: np.ndarray) -> np.ndarray:
-    found = np.zeros((len(is_pp), STATES))
-    found[possible(is_pp)] = run.probabilities()
-    return found
-
-
-def _start(finder: Finder, candidates: Candidates) -> CalibratedModel:
+def _untrained(finder: Finder, candidates: Candidates) -> CalibratedModel:
     study, (offsets, steps) = finder.study, candidates.paths
-    short = steps[:, int(K.get("near", 2))] < 0 if steps.shape[1] > K.get("near", 2) else np.ones(len(steps), bool)
+    short = steps[:, 2:3].max(axis=1, initial=-1) < 0
     rows = candidates.pairs.row[np.logical_or.reduceat(short, offsets[:-1])]
     near = np.zeros(len(study.screen), bool)
     near[rows[rows >= 0]] = True
@@ -89,23 +124,3 @@ def _start(finder: Finder, candidates: Candidates) -> CalibratedModel:
     background = Background.prior(len(study.screen.experiments), len(study.genes))
     absent = np.tile(np.eye(STATES)[0], (len(study.network), 1))
     return CalibratedModel(finder, levels, background, transmission.MEAN, absent)
-
-
-def _evidence(run: Propagation, is_pp: np.ndarray) -> np.ndarray:
-    """What the screen says of each edge's states, with its prior taken out."""
-    logs = np.full((len(is_pp), STATES), -np.inf)
-    allowed = np.isfinite(run.graph.unary)
-    logs[possible(is_pp)] = np.subtract(run.beliefs, run.graph.unary, where=allowed, out=np.full(len(allowed), -np.inf))
-    return np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))
-
-
-def _parameters(model: CalibratedModel, senders: dict[str, Senders]) -> dict[str, Any]:
-    def rounded(values: Any) -> Any:
-        return np.round(values, 4).tolist()
-
-    return {
-        "transmission_log_odds": dict(zip(transmission.PRIOR, rounded(model.coefficients), strict=True)),
-        "background_odds": dict(zip(["down", "up"], rounded(model.background.odds), strict=True)),
-        "change_sizes": dict(zip(["size", "background", "path"], rounded([SIZES, *model.background.sizes]), strict=True)),
-        "senders": {name: {"classes": rounded(pool.classes), "slope": rounded(pool.slope)} for name, pool in senders.items()},
-    }

@@ -1,0 +1,87 @@
+"""Routes to a regulator that the network does not list.
+
+A knockout can move a whole regulon by a route that is missing or too long. Taken as independent, the regulon's genes
+would then prove any listed path to the regulator, however false. So each experiment has a hidden *detour* to each
+regulator that its paths pass through: one more variable, which competes with those paths for the same evidence.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorgraph import FactorGraph
+from factorgraph.signed_or import SignedOr
+from jitkit import kernel
+from pathfinding import MixedGraph
+
+PRIOR_RATE = 0.02
+LEAST_EVIDENCE = 3.0  # a detour whose regulon could not give it these log odds is left out
+
+
+@dataclass
+class Detours:
+    variables: np.ndarray
+    experiment: np.ndarray
+    possible: np.ndarray  # for each experiment, its detours including those left out
+    rate: float = PRIOR_RATE
+    transmission: float = 0.6
+
+    def priors(self, active: np.ndarray) -> np.ndarray:
+        """Learn from the chance that each detour is `active`, and return their log priors.
+
+        Sick mutants have more detours, so each one's prior follows the others of its experiment.
+        """
+        self.rate = float((active.sum() + 1) / (self.possible.sum() + 1 / PRIOR_RATE))
+        others = np.bincount(self.experiment, active)[self.experiment] - active
+        prior = (others + 1) / (self.possible[self.experiment] + 1 / self.rate)
+        return np.log(np.column_stack([1 - prior, prior / 2, prior / 2]))
+
+    def refit(self, valid: float, on: float) -> None:
+        """Learn how often a detour reaches each gene of the regulon, from expected counts."""
+        self.transmission = (on + 6) / (valid + 10)
+
+
+def add_detours(graph: FactorGraph, listed: SignedOr, experiment: np.ndarray, network: MixedGraph) -> Detours:
+    """Add the detours' variables, and the `listed` factors with the detours' paths as a last class."""
+    bounds = np.searchsorted(experiment, np.arange(experiment.max(initial=-1) + 2))
+    promise = np.maximum(np.maximum(listed.tables[:, 0, 1], listed.tables[:, 1, 0]), 0)
+    pair, step = _last_steps(listed.offsets, listed.steps)
+    regulators, regulator = np.unique(network.tail[::2], return_inverse=True)
+    route = experiment[pair].astype(np.int64) * len(regulators) + regulator[step >> 1]
+    exists = np.bincount(route, minlength=(len(bounds) - 1) * len(regulators)) > 0
+    kept = np.bincount(route, promise[pair], len(exists)) > LEAST_EVIDENCE
+
+    variables = graph.add_variables(np.full(kept.sum(), 3))
+    pair, step, route = (each[kept[route]] for each in (pair, step, route))
+    first = 2 * variables[(np.cumsum(kept) - 1)[route]]
+    added = np.cumsum(np.bincount(pair + 1, minlength=len(listed) + 1))
+    places = listed.offsets[pair + 1]
+    steps = np.insert(listed.steps, places, -1, axis=0)
+    if len(pair):
+        steps[places + np.arange(len(pair)), :2] = np.column_stack([first, step])
+    classes = np.insert(listed.classes, places, len(listed.weights))
+    graph.add(SignedOr(listed.offsets + added, steps, classes, np.ones((len(listed.weights) + 1, 2, 2)), listed.tables))
+    possible = exists.reshape(len(bounds) - 1, len(regulators)).sum(axis=1)
+    return Detours(variables, np.flatnonzero(kept) // max(1, len(regulators)), possible)
+
+
+def _last_steps(offsets: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair with each distinct step that ends one of its indirect paths."""
+    found = np.empty((2, len(steps)), np.int32)
+    count = _list_last_steps(offsets, steps, np.full(steps.max(initial=0) + 1, -1), found)
+    return found[0, :count], found[1, :count]
+
+
+@kernel
+def _list_last_steps(offsets: np.ndarray, steps: np.ndarray, seen_in: np.ndarray, found: np.ndarray) -> int:
+    count = 0
+    for pair in range(len(offsets) - 1):
+        for path in range(offsets[pair], offsets[pair + 1]):
+            place = steps.shape[1] - 1
+            while steps[path, place] < 0:
+                place -= 1
+            if place > 0 and seen_in[steps[path, place]] != pair:
+                seen_in[steps[path, place]] = pair
+                found[0, count], found[1, count] = pair, steps[path, place]
+                count += 1
+    return count
