@@ -4,7 +4,7 @@ python -m benchmarks.suggest [--seeds 20] [--plot docs/img/suggest.png]
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any
 
@@ -60,10 +60,10 @@ class Laboratory:
         return pd.Series()
 
 
-def tally(result: Result, truth: pd.DataFrame) -> tuple[int, int]:
-    """The sign and direction calls on the edges of `truth`, and how many of them are right."""
+def tally(result: Result, truth: pd.DataFrame, asked: Iterable[str] = ("sign", "direction")) -> tuple[int, int]:
+    """The calls on the edges of `truth`, and how many of them are right."""
     questions = answers(result.edges, truth, ())
-    call, true = np.hstack([questions[name][:2] for name in ("sign", "direction")])
+    call, true = np.hstack([questions[name][:2] for name in asked])
     return int(np.sum(call != 0)), int(np.sum((call == true) & (call != 0)))
 
 

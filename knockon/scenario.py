@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
-from knockon.errors import InputError
+from knockon.errors import InputError, TooLargeError
 
 GENERATORS = ("model", "mechanistic")
+MOST_PAIRS = 100_000_000
 
 
 def _setting(default: float, low: float, high: float, meaning: str) -> Any:
@@ -41,3 +42,15 @@ class Scenario:
                 raise InputError(f"{setting.name} is {value!r}. Give a {noun} from {low:,} to {high:,}.")
         if self.edges > (most := int(self.genes**1.5)):
             raise InputError(f"{self.genes:,} genes hold at most {most:,} edges. Ask for fewer edges or more genes.")
+
+    def knockouts(self, genes: int) -> int:
+        """How many of a network's `genes` are deleted."""
+        count = round(self.deleted * genes)
+        if count == 0:
+            raise InputError(f"deleted is {self.deleted}, which is none of {genes:,} genes. Give a larger share.")
+        if count * genes > MOST_PAIRS:
+            raise TooLargeError(
+                f"{count:,} knockouts by {genes:,} genes is more than {MOST_PAIRS:,} measurements. "
+                "Delete a smaller share, or use fewer genes."
+            )
+        return count

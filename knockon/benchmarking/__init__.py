@@ -63,7 +63,7 @@ def benchmark(
     edges, settings = own_network(network, options)
     edges = None if edges is None else as_input(edges)
     grid = {name: _values(value) for name, value in ({"generator": GENERATORS} | settings).items()}
-    trials = _trials(grid, _values(methods), range(seed, seed + replicates), max_length)
+    trials = _trials(_cells(grid, edges), _values(methods), range(seed, seed + replicates), max_length)
     checkpoints = None
     if out is not None:
         files.check_folder(out, "benchmark")
@@ -83,14 +83,19 @@ def _values(value: Any) -> list[Any]:
     return list(dict.fromkeys(np.atleast_1d(value).tolist()))
 
 
-def _trials(grid: dict[str, list[Any]], methods: list[str], seeds: range, max_length: int | None) -> list[Trial]:
+def _cells(grid: dict[str, list[Any]], edges: pd.DataFrame | None) -> list[dict[str, Any]]:
+    """Every combination of settings, checked before any work starts."""
+    cells = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    for scenario in (Scenario(**cell) for cell in cells):
+        scenario.knockouts(scenario.genes if edges is None else len({*edges["source"], *edges["target"]}))
+    return cells
+
+
+def _trials(cells: list[dict[str, Any]], methods: list[str], seeds: range, max_length: int | None) -> list[Trial]:
     if unknown := set(methods) - set(METHODS):
         raise InputError(f"There is no method {min(unknown)!r}. Choose from {', '.join(METHODS)}.")
     Options(max_length=max_length, seed=seeds.start)
-    cells = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    for cell in cells:
-        Scenario(**cell)
-    trials = [Trial(*choice, max_length) for choice in product(cells, seeds, methods)]
+    trials = [Trial(cell, seed, method, max_length) for cell, seed, method in product(cells, seeds, methods)]
     if not trials:
         raise InputError("There is nothing to run. Give at least one replicate, method and value of each setting.")
     return trials

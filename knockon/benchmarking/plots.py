@@ -1,6 +1,7 @@
 """A benchmark's figures. Each has a row of panels for each generator."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from knockon.benchmarking.scoring import QUESTIONS, pooled
 from knockon.benchmarking.trial import METHODS
 
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#777777"]
-STYLES = {name: {"color": c, "marker": m, "label": name} for name, c, m in zip(METHODS, _COLOURS, "os^vD", strict=True)}
+STYLES: dict[str, dict[str, Any]] = {
+    name: {"color": c, "marker": m, "label": name} for name, c, m in zip(METHODS, _COLOURS, "os^vD", strict=True)
+}
 UNIT = (-0.04, 1.04)
 
 
@@ -31,7 +34,7 @@ def _accuracy(scores: pd.DataFrame) -> Figure:
     table = pooled(scores, ["generator", "question", "method", "subset"]).dropna(subset="precision")
     figure, panels = _grid(scores, QUESTIONS)
     for row in table.itertuples():
-        hollow = {"fillstyle": "none", "label": None} if row.subset == "undeleted" else {}
+        hollow: dict[str, Any] = {"fillstyle": "none", "label": None} if row.subset == "undeleted" else {}
         panels[row.generator, row.question].plot(row.recall, row.precision, ls="", **STYLES[row.method] | hollow)
     for panel in panels.values():
         panel.set(xlabel="recall", ylabel="precision", xlim=UNIT, ylim=UNIT)

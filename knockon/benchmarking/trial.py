@@ -71,7 +71,8 @@ def _annotate(method: str, network: pd.DataFrame, effects: pd.DataFrame, max_len
 @cache
 def _warm_up(method: str) -> None:
     """Import and compile, once in each process, so that no trial is charged for it."""
-    _annotate(method, *knockon.simulate(genes=40)[:2], max_length=3)
+    network, effects, _ = knockon.simulate(genes=40)
+    _annotate(method, network, effects, 3)
 
 
 def _measured(work: Callable[[], pd.DataFrame]) -> tuple[pd.DataFrame, dict[str, float]]:

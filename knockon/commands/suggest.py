@@ -1,4 +1,3 @@
-import sys
 from typing import Any
 
 import click
@@ -23,4 +22,4 @@ def command(**options: Any) -> None:
 
     table = knockon.suggest(**options)
     if options["out"] is None:
-        write_table(table, sys.stdout)
+        write_table(table)

@@ -36,7 +36,7 @@ def _row(result: Result, forecast: Forecast, ties: list[Lessons], choice: Choice
         for edge in _best(choice.learned)
     ]
     submodels = 1 + _best(np.bincount(result.annotation.submodel, choice.learned)[1:])
-    lists = labels[_panel(lessons, choice.left)], edges, map(str, submodels)
+    lists = labels[_panel(lessons, choice.left)].tolist(), edges, submodels.astype(str).tolist()
     return choice.gene, choice.bits, choice.bits_alone, *map(", ".join, lists)
 
 

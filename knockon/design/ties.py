@@ -17,7 +17,7 @@ from knockon.result.effects import LEAST_PROBABILITY
 
 
 def broken_ties(result: Result, forecast: Forecast) -> Iterator[Lessons]:
-    """An edge's sign is learned if the path carried the effect, its other early signs are known, and the rest is not."""
+    """An edge's sign is learned if the path carried the effect, the other early signs are known, and the rest not."""
     finder, annotation = result.finder, result.annotation
     sure = np.append((2 * annotation.p_activating - 1) ** 2, 1)  # The last entry serves the padding.
     sign_bits = annotation.p_present * (entr(annotation.p_activating) + entr(1 - annotation.p_activating)) / np.log(2)

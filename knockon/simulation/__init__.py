@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from knockon import files
-from knockon.errors import InputError, TooLargeError
+from knockon.errors import InputError
 from knockon.read import read_network
 from knockon.scenario import Scenario
 from knockon.simulation.kinetics import steady_state_responses
@@ -18,7 +18,6 @@ from knockon.simulation.truth import Truth, draw_truth
 from knockon.simulation.wiring import gene_names, random_network
 from knockon.study import Network
 
-MOST_PAIRS = 100_000_000
 _RESPONSES = {"model": transmitted_responses, "mechanistic": steady_state_responses}
 _KNOWLEDGE = ["log_lr", "p_activating", "p_forward"]
 
@@ -52,7 +51,7 @@ def simulate(network: Any = None, *, out: str | Path | None = None, seed: int = 
         names = np.array(sorted({*edges["source"], *edges["target"]}), dtype=object)
 
     listed = _coded(edges, names)
-    knockouts = choose_knockouts(listed, len(names), _knockout_count(len(names), scenario), choice)
+    knockouts = choose_knockouts(listed, len(names), scenario.knockouts(len(names)), choice)
     truth, circuit = draw_truth(listed, len(names), scenario, hidden)
     response = _RESPONSES[scenario.generator](circuit, knockouts, biology)
     add_side_effects(response, scenario, stress)
@@ -83,18 +82,6 @@ def own_network(network: Any, options: dict[str, Any]) -> tuple[pd.DataFrame | N
 def as_input(edges: pd.DataFrame) -> pd.DataFrame:
     """A network without the columns that the reader works out from the others."""
     return edges.drop(columns=["log_lr", "p_forward"], errors="ignore").dropna(axis="columns", how="all")
-
-
-def _knockout_count(genes: int, scenario: Scenario) -> int:
-    count = round(scenario.deleted * genes)
-    if count == 0:
-        raise InputError(f"deleted is {scenario.deleted}, which is none of {genes:,} genes. Give a larger share.")
-    if count * genes > MOST_PAIRS:
-        raise TooLargeError(
-            f"{count:,} knockouts by {genes:,} genes is more than {MOST_PAIRS:,} measurements. "
-            "Delete a smaller share, or use fewer genes."
-        )
-    return count
 
 
 def _coded(edges: pd.DataFrame, names: np.ndarray) -> Network:

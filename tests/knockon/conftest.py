@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, each in its own process, on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -22,8 +23,9 @@ def cluster(tmp_path_factory):
     file = folder / "scheduler.json"
     common = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0", f"--scheduler-file={file}"]
     worker = ["worker", "--nthreads=1", "--no-nanny", f"--local-directory={folder}"]
+    impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}  # how long a killed worker is waited for
     processes = [
-        subprocess.Popen([sys.executable, "-m", "dask", *role, *common], cwd=folder)
+        subprocess.Popen([sys.executable, "-m", "dask", *role, *common], cwd=folder, env=os.environ | impatient)
         for role in (["scheduler", "--port=0"], worker, worker)
     ]
     try:
