@@ -9,7 +9,6 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-import pandas as pd
 
 from knockon.annotation import Annotation
 from knockon.candidates import Finder
@@ -22,19 +21,17 @@ from knockon.study import Experiment, Network, Screen, Study
 
 FORMAT = 1
 
-_WHOLE = "sign", "map_sign", "submodel"
-_COUNTS = "map_present", "paths", "rank", "length"
-_NUMBERS = "p_present", "p_activating", "p_forward", "log_ratio", "p_value", "p_explained", "probability"
-_TYPES = dict.fromkeys(_WHOLE, "Int64") | dict.fromkeys(_COUNTS, "int64") | dict.fromkeys(_NUMBERS, "float64")
-
 
 def save(result: Result, path: str | Path) -> None:
+    from knockon.report import report
+
     started, study = time.perf_counter(), result.study
     record = {"format": FORMAT, **result.run}
     with whole_folder(path, "infer", record) as folder:
         for name in TABLES:
             write_table(getattr(result, name), folder / f"{name}.tsv")
         write_table(experiment_table(study), folder / "experiments.tsv")
+        (folder / "report.html").write_text(report(result), encoding="utf-8", newline="\n")
         words = {"genes": study.genes.tolist(), "labels": study.labels.tolist()}
         words["experiments"] = [asdict(experiment) for experiment in study.screen.experiments]
         text = np.frombuffer(json.dumps(words).encode(), np.uint8)
@@ -45,7 +42,10 @@ def save(result: Result, path: str | Path) -> None:
 
 
 def load(folder: str | Path | Result) -> Result:
-    """Open a folder that `infer` or `demo` wrote. A `Result` is returned as it is."""
+    """Open a folder that `infer` or `demo` wrote. A `Result` is returned as it is.
+
+    The tables are rebuilt from the arrays, so a TSV that the user has sorted or edited changes no answer.
+    """
     if isinstance(folder, Result):
         return folder
     folder = Path(folder)
@@ -70,9 +70,8 @@ def _load(folder: Path, record: dict[str, Any]) -> Result:
     options = Options(**record["options"] | {"redundant": tuple(map(tuple, record["options"]["redundant"]))})
     finder = replace(Finder.of(study, options), max_length=record["max_length"])
     model = import_module(f"knockon.{options.model}").restore(finder, learned)
-    tables = {name: _read_table(folder / f"{name}.tsv") for name in TABLES}
     kept = {key: value for key, value in record.items() if key not in ("knockon", "format", "files", "counts")}
-    return Result(finder, model, Annotation(**beliefs), kept, tables)
+    return Result(finder, model, Annotation(**beliefs), kept)
 
 
 def _arrays(value: Any) -> dict[str, Any]:
@@ -82,8 +81,3 @@ def _arrays(value: Any) -> dict[str, Any]:
 def _read_arrays(path: Path) -> dict[str, Any]:
     with np.load(path) as arrays:
         return dict(arrays)
-
-
-def _read_table(path: Path) -> pd.DataFrame:
-    types = {column: _TYPES.get(column, "str") for column in pd.read_csv(path, sep="\t", nrows=0)}
-    return pd.read_csv(path, sep="\t", dtype=types, keep_default_na=False, na_values=[""])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -13,6 +13,10 @@ from knockon.result.effects import effect_tables
 from knockon.result.summary import counts, summary
 from knockon.study import Study
 from knockon.tracing import Trace, trace
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from networkx import MultiDiGraph
 
 TABLES = "edges", "effects", "paths", "submodels"
 
@@ -75,8 +79,31 @@ class Result:
 
         save(self, folder)
 
+    def plot(self, *, gene: str | None = None, submodel: int | None = None, file: str | Path | None = None) -> "Figure":
+        """Draw a gene's neighbourhood, a submodel, or else the confident core. `file` ends in .svg, .pdf or .png."""
+        from knockon.drawing import plot
+
+        return plot(self, gene=gene, submodel=submodel, file=file)
+
+    def to_networkx(self) -> "MultiDiGraph":
+        """The network, with its calls and probabilities as edge attributes."""
+        from knockon.exporting import to_networkx
+
+        return to_networkx(self)
+
+    def to_pgmpy(self, literal: bool = False) -> Any:
+        """The model as a `DiscreteMarkovNetwork`. docs/export.md describes it, and the `literal` form."""
+        from knockon.exporting import to_pgmpy
+
+        return to_pgmpy(self, literal)
+
     def __repr__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        from knockon.report import notebook
+
+        return notebook(self)
 
     def _explanations(self, name: str) -> pd.DataFrame:
         if name not in self._tables:

@@ -1,0 +1,90 @@
+"""What the report says in words: what was found, and how far to trust it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knockon.read.wording import count, listing
+from knockon.result import Result
+from knockon.result.effects import CONFLICT, EXPLAINED, INACTIVE, NO_PATH, OUTSIDE
+from knockon.result.summary import cautions
+
+REASONS = {
+    EXPLAINED: "A path from the perturbed gene carries the effect, with the right sign.",
+    CONFLICT: "Paths exist, but the signs or directions that other effects ask for go against this one.",
+    INACTIVE: "Paths exist, but the screen gives too little reason to think that any of them carries signal.",
+    NO_PATH: "No allowed path of up to {length} leads there and ends in a protein-DNA edge.",
+    OUTSIDE: "The perturbed gene or the measured one has no edge in the network.",
+}
+
+
+class Status(NamedTuple):
+    name: str
+    effects: int
+    reason: str
+
+
+class Prose(NamedTuple):
+    headline: str
+    inputs: str
+    findings: list[str]
+    explained: str
+    statuses: list[Status]
+    cautions: list[str]
+    trust: list[str]
+
+
+def prose(result: Result, run: dict[str, Any]) -> Prose:
+    counts, length = run["counts"], count(run["max_length"], "edge")
+    signs, directions = counts["activating"] + counts["repressing"], counts["directed"]
+    calls = " and ".join(count(n, noun) for n, noun in ((signs, "sign"), (directions, "direction")) if n)
+    return Prose(
+        headline=f"{calls or 'No sign or direction'} called among {count(counts['edges'], 'edge')}",
+        inputs=f"{count(counts['experiments'], 'experiment')}, {count(counts['effects'], 'significant effect')}. "
+        f"The {run['options']['model']} model, on {count(run['paths'], 'path')} of up to {length}.",
+        findings=_findings(counts),
+        explained=f"The network explains {counts['statuses'][EXPLAINED]:,} of {count(counts['effects'], 'effect')}.",
+        statuses=[Status(name, n, REASONS[name].format(length=length)) for name, n in counts["statuses"].items()],
+        cautions=cautions(run),
+        trust=[_meaning_of_a_call(result, run), *_limits(result, counts)],
+    )
+
+
+def _findings(counts: dict[str, Any]) -> list[str]:
+    found = {
+        f"Signs: {counts['activating']:,} activating, {counts['repressing']:,} repressing.": True,
+        f"Directions: {counts['directed']:,} of {count(counts['pp_edges'], 'protein-protein edge')}.": counts[
+            "pp_edges"
+        ],
+        f"Open questions: {count(counts['submodels'], 'group')} of edges that the screen ties together "
+        "but does not decide.": counts["submodels"],
+        f"Prior knowledge overturned: {count(counts['overturned'], 'edge')}.": counts["overturned"],
+    }
+    return [sentence for sentence, holds in found.items() if holds]
+
+
+def _meaning_of_a_call(result: Result, run: dict[str, Any]) -> str:
+    if run["options"]["model"] == "published":
+        return (
+            "A call is a sign or direction on which all best-scoring annotations agree. It has no probability, and in "
+            "a large network chance paths make many wrong calls: compare with the default model."
+        )
+    notes = result.annotation
+    right = (notes.p_present * np.where(notes.sign > 0, notes.p_activating, 1 - notes.p_activating))[notes.sign != 0]
+    sentence = f"A call needs a probability of at least {run['options']['call_probability']:g}."
+    if wrong := round(float(np.sum(1 - right))):
+        sentence += f" Even if the model holds, expect about {wrong:,} of the {len(right):,} signs to be false calls."
+    return sentence + " An edge without a call is undecided, not disproved."
+
+
+def _limits(result: Result, counts: dict[str, Any]) -> list[str]:
+    statuses, effects, limits = counts["statuses"], counts["effects"], []
+    if 2 * statuses[EXPLAINED] < effects:
+        beyond = (statuses[NO_PATH] + statuses[OUTSIDE]) / effects
+        limits.append(
+            f"Most effects are not explained, and {beyond:.0%} of all effects have no path in this network. "
+            "The calls describe only the part of the response that the network reaches."
+        )
+    if failed := [experiment.name for experiment in result.study.screen.experiments if experiment.failed]:
+        limits.append(f"The perturbation does not show in its own gene in {listing(failed, 5)}.")
+    return limits
