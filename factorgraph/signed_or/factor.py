@@ -7,9 +7,10 @@ import numpy as np
 from factorgraph.arrays import offsets_of, spans
 from factorgraph.errors import GraphError
 from factorgraph.group import Group, Semiring
-from factorgraph.signed_or.kernels import Factors, evaluate
+from factorgraph.signed_or.kernels import Factors
 from factorgraph.signed_or.messages import PathMessages
 from factorgraph.signed_or.search import Search, conditionals
+from factorgraph.signed_or.values import evaluate
 
 
 @dataclass(eq=False)

@@ -1,8 +1,10 @@
-"""Messages and values of signed ORs.
+"""The messages of signed ORs.
 
-One recursion serves both semirings: with `maximise` it runs (max, +) on logs, otherwise (+, x) on plain numbers, which
-keeps exp and log out of the inner loop. A *triple* weighs plus, minus and neither. The four *outcomes* of an OR are
-indexed as its table is: 0 nothing on, 1 minus, 2 plus, 3 both.
+One recursion serves both semirings: with `m`, for maximise, it runs (max, +) on logs, and otherwise (+, x) on plain
+numbers, which keeps exp and log out of the inner loops. A *triple* weighs plus, minus and neither. The four *outcomes*
+of an OR are indexed as its table is: 0 nothing on, 1 minus, 2 plus, 3 both.
+
+Paths are taken a tile at a time, laid out along the last axis, so that most passes over them are vectorised.
 """
 
 from typing import NamedTuple
@@ -15,6 +17,7 @@ from jitkit import kernel
 Triple = tuple[float, float, float]
 Outcomes = tuple[float, float, float, float]
 
+TILE = 128  # a tile takes whole factors until it has this many paths
 _RATIO = 1e30  # the largest ratio that a summed message keeps
 _SPILL = 1e200  # where a running product moves into its log
 
@@ -27,19 +30,37 @@ class Factors(NamedTuple):
     tables: np.ndarray
 
 
-@kernel
-def _add(a: float, b: float, maximise: bool) -> float:
-    return max(a, b) if maximise else a + b
+class Tile(NamedTuple):
+    cavities: np.ndarray  # (places, triple, paths): each step's belief without this path's message
+    stretches: np.ndarray  # (places + 1, triple, paths): the first so many steps, joined
+    messages: np.ndarray  # (places, sign, paths)
+    weights: np.ndarray  # (off plus, off minus, on plus, on minus; paths)
+    switches: np.ndarray  # (triple, paths): on with each sign, or off
+    values: np.ndarray  # (triple, paths): the OR's message to the switch, and then to the stretch so far
+    later: np.ndarray  # (paths, outcomes): the value of each outcome once the path has had its turn
+
+
+class Sums(NamedTuple):
+    """What one chunk of factors adds up."""
+
+    products: np.ndarray  # (steps, sign): of the messages to each step
+    spilled: np.ndarray  # logs that were moved out of `products`
+    paths: np.ndarray  # (classes or paths; valid, on plus, on minus)
 
 
 @kernel
-def _mul(a: float, b: float, maximise: bool) -> float:
-    return a + b if maximise else a * b
+def _add(a: float, b: float, m: bool) -> float:
+    return max(a, b) if m else a + b
 
 
 @kernel
-def _inverse(a: float, maximise: bool) -> float:
-    return -a if maximise else 1 / a
+def _mul(a: float, b: float, m: bool) -> float:
+    return a + b if m else a * b
+
+
+@kernel
+def _inverse(a: float, m: bool) -> float:
+    return -a if m else 1 / a
 
 
 @kernel
@@ -48,27 +69,20 @@ def _dot(a: Triple, b: Triple, m: bool) -> float:
 
 
 @kernel
-def _normalised(a: Triple, m: bool) -> Triple:
-    scale = _inverse(_add(_add(a[0], a[1], m), a[2], m), m)
-    return _mul(a[0], scale, m), _mul(a[1], scale, m), _mul(a[2], scale, m)
-
-
-@kernel
-def _joined(a: Triple, b: Triple, m: bool) -> Triple:
-    """Two normalised stretches end to end: signs multiply, and a break in either breaks both."""
-    plus = _add(_mul(a[0], b[0], m), _mul(a[1], b[1], m), m)
-    minus = _add(_mul(a[0], b[1], m), _mul(a[1], b[0], m), m)
-    return plus, minus, _add(a[2], _mul(_add(a[0], a[1], m), b[2], m), m)
+def _normalised(plus: float, minus: float, neither: float, m: bool) -> Triple:
+    scale = _inverse(_add(_add(plus, minus, m), neither, m), m)
+    return _mul(plus, scale, m), _mul(minus, scale, m), _mul(neither, scale, m)
 
 
 @kernel
 def _back(a: Outcomes, switch: Triple, m: bool) -> Outcomes:
     """The value of each outcome before a path, from its value after it."""
+    none, minus, plus, both = a
     return (
-        _dot(switch, (a[2], a[1], a[0]), m),
-        _dot(switch, (a[3], a[1], a[1]), m),
-        _dot(switch, (a[2], a[3], a[2]), m),
-        a[3],
+        _dot(switch, (plus, minus, none), m),
+        _dot(switch, (both, minus, minus), m),
+        _dot(switch, (plus, both, plus), m),
+        both,
     )
 
 
@@ -88,154 +102,193 @@ def sweep(
     first: int,
     stop: int,
     lanes: np.ndarray,
-    m: bool,
     damping: float,
-    chain: np.ndarray,
-    cavities: np.ndarray,
+    m: bool,
+    tile: Tile,
     stored: np.ndarray,
-    totals: np.ndarray,
-    valid: np.ndarray,
-    on: np.ndarray,
+    sums: Sums,
     signs: np.ndarray,
 ) -> None:
-    """Update the messages of factors `first` to `stop - 1`, or else fill `valid`, `on` and `signs` if they have room.
+    """Update the `stored` messages of factors `first` to `stop - 1`, and fill their `sums` and `signs`.
 
-    A backward pass over a factor's paths gives the value of each outcome after each path, and a forward pass its
-    weight before. Their product is the OR's message to the path, which goes on to each step through the other steps.
+    With a `damping` of 1 the messages stay, and `sums.paths` has a row for each path rather than for each class.
     """
     offsets, steps, classes, weights, tables = factors
+    while first < stop:
+        last = first + 1
+        while last < stop and offsets[last] - offsets[first] < TILE:
+            last += 1
+        begin, end = offsets[first], offsets[last]
+        size = end - begin
+        _gather(steps[begin:end], classes[begin:end], stored[begin:end], lanes, weights, tile)
+        for place in range(steps.shape[1]):
+            _extend(
+                tile.cavities[place], tile.messages[place], tile.stretches[place], tile.stretches[place + 1], size, m
+            )
+        _switch(tile.stretches[-1], tile.weights, tile.switches, size, m)
+        _combine(
+            offsets[first : last + 1], tables[first:last], tile.switches, tile.later, tile.values, signs[first:last], m
+        )
+        _weigh(tile.stretches[-1], tile.weights, tile.values, tile.switches, size, m)
+        for path in range(size):
+            row = begin + path if damping == 1 else classes[begin + path]
+            for column in range(3):
+                sums.paths[row, column] += tile.switches[column, path]
+        if damping < 1:
+            for place in range(steps.shape[1] - 1, -1, -1):
+                _reply(tile.stretches[place], tile.cavities[place], tile.values, size, m)
+                for sign in range(2):
+                    _damp(tile.messages[place, sign], tile.cavities[place, sign], damping, size, m)
+            _scatter(steps[begin:end], tile.messages, stored[begin:end], sums.products, sums.spilled, m)
+        first = last
+
+
+@kernel
+def _gather(
+    steps: np.ndarray, classes: np.ndarray, stored: np.ndarray, lanes: np.ndarray, weights: np.ndarray, tile: Tile
+) -> None:
+    """Copy the paths' beliefs, messages and weights into the tile. Padding gets lane 0, which is surely plus."""
+    beliefs, messages, own = tile.cavities, tile.messages, tile.weights
+    for place in range(steps.shape[1]):
+        for i in range(len(steps)):
+            lane = np.uint32(steps[i, place] + 1)
+            beliefs[place, 0, i], beliefs[place, 1, i], beliefs[place, 2, i] = (
+                lanes[lane, 0],
+                lanes[lane, 1],
+                lanes[lane, 2],
+            )
+            messages[place, 0, i], messages[place, 1, i] = stored[i, place, 0], stored[i, place, 1]
+    for i in range(len(steps)):
+        kind = classes[i]
+        own[0, i], own[1, i] = weights[kind, 0, 0], weights[kind, 1, 0]
+        own[2, i], own[3, i] = weights[kind, 0, 1], weights[kind, 1, 1]
+
+
+@kernel
+def _extend(step: np.ndarray, sent: np.ndarray, stretch: np.ndarray, longer: np.ndarray, size: int, m: bool) -> None:
+    """Take its own message out of each `step`, and join it on: signs multiply, and a break in either breaks both."""
+    for i in range(size):
+        plus, minus = sent[0, i], sent[1, i]
+        neither = _mul(step[2, i], _mul(plus, minus, m), m)
+        step[0, i], step[1, i], step[2, i] = _normalised(
+            _mul(step[0, i], minus, m), _mul(step[1, i], plus, m), neither, m
+        )
+    for i in range(size):
+        plus, minus, broken, own = stretch[0, i], stretch[1, i], stretch[2, i], (step[0, i], step[1, i], step[2, i])
+        longer[0, i] = _add(_mul(plus, own[0], m), _mul(minus, own[1], m), m)
+        longer[1, i] = _add(_mul(plus, own[1], m), _mul(minus, own[0], m), m)
+        longer[2, i] = _add(broken, _mul(_add(plus, minus, m), own[2], m), m)
+
+
+@kernel
+def _switch(whole: np.ndarray, weights: np.ndarray, switches: np.ndarray, size: int, m: bool) -> None:
+    for i in range(size):
+        plus, minus = whole[0, i], whole[1, i]
+        off = _dot((plus, minus, whole[2, i]), (weights[0, i], weights[1, i], 0.0 if m else 1.0), m)
+        on = _mul(plus, weights[2, i], m), _mul(minus, weights[3, i], m)
+        switches[0, i], switches[1, i], switches[2, i] = _normalised(on[0], on[1], off, m)
+
+
+@kernel
+def _combine(
+    offsets: np.ndarray,
+    tables: np.ndarray,
+    switches: np.ndarray,
+    later: np.ndarray,
+    values: np.ndarray,
+    signs: np.ndarray,
+    m: bool,
+) -> None:
+    """Each OR's messages to its switches: the weight of each outcome before a path, times its value after it."""
     one, zero = (0.0, -np.inf) if m else (1.0, 0.0)
-    for step in range(len(totals)):
-        totals[step, 0, 0] = totals[step, 1, 0] = one
-        totals[step, 0, 1] = totals[step, 1, 1] = 0.0
-    for factor in range(first, stop):
-        begin, end = offsets[factor], offsets[factor + 1]
+    for factor in range(len(tables)):
+        begin, end = offsets[factor] - offsets[0], offsets[factor + 1] - offsets[0]
         after = tables[factor, 0], tables[factor, 1], tables[factor, 2], tables[factor, 3]
         for path in range(end - 1, begin - 1, -1):
-            row, kind, whole = path - begin, classes[path], (one, zero, zero)
-            for place in range(steps.shape[1]):
-                step = steps[path, place]
-                if step >= 0:
-                    plus, minus = np.float64(stored[path, place, 0]), np.float64(stored[path, place, 1])
-                    other = _mul(lanes[step, 2], _mul(plus, minus, m), m)
-                    cavity = _normalised((_mul(lanes[step, 0], minus, m), _mul(lanes[step, 1], plus, m), other), m)
-                    cavities[row, place, 0], cavities[row, place, 1], cavities[row, place, 2] = cavity
-                    whole = _joined(whole, cavity, m)
-            off = _dot(whole, (weights[kind, 0, 0], weights[kind, 1, 0], one), m)
-            switch = _normalised(
-                (_mul(whole[0], weights[kind, 0, 1], m), _mul(whole[1], weights[kind, 1, 1], m), off), m
-            )
-            chain[row, 0], chain[row, 1], chain[row, 2], chain[row, 3] = after
-            chain[row, 4], chain[row, 5], chain[row, 6] = switch
-            after = _back(after, switch, m)
-
+            i = np.uint32(path)
+            later[i, 0], later[i, 1], later[i, 2], later[i, 3] = after
+            after = _back(after, (switches[0, i], switches[1, i], switches[2, i]), m)
         before = one, zero, zero, zero
         for path in range(begin, end):
-            row, kind = path - begin, classes[path]
-            both = _mul(before[3], chain[row, 3], m)
-            heard = before[0], before[1], before[2]
-            off = _add(both, _dot(heard, (chain[row, 0], chain[row, 1], chain[row, 2]), m), m)
-            plus = _add(both, _dot(heard, (chain[row, 2], chain[row, 3], chain[row, 2]), m), m)
-            minus = _add(both, _dot(heard, (chain[row, 1], chain[row, 1], chain[row, 3]), m), m)
-            before = _forth(before, (chain[row, 4], chain[row, 5], chain[row, 6]), m)
-            scale = _inverse(off, m)
-            on_plus = _mul(weights[kind, 0, 1], _mul(plus, scale, m), m)
-            on_minus = _mul(weights[kind, 1, 1], _mul(minus, scale, m), m)
-            value = _add(weights[kind, 0, 0], on_plus, m), _add(weights[kind, 1, 0], on_minus, m), one
-            for place in range(1 if len(signs) else steps.shape[1]):
-                step, rest = steps[path, place], (one, zero, zero)
-                if step < 0:
-                    break
-                for peer in range(steps.shape[1]):
-                    if steps[path, peer] >= 0 and (peer != place or len(signs)):
-                        rest = _joined(
-                            rest, (cavities[row, peer, 0], cavities[row, peer, 1], cavities[row, peer, 2]), m
-                        )
-                if len(signs):
-                    scale = _inverse(_dot(rest, value, m), m)
-                    valid[path] = _mul(_dot(rest, (value[0], value[1], zero), m), scale, m)
-                    on[path, 0] = _mul(_mul(rest[0], on_plus, m), scale, m)
-                    on[path, 1] = _mul(_mul(rest[1], on_minus, m), scale, m)
-                    continue
+            i, open_outcomes = np.uint32(path), (before[0], before[1], before[2])
+            none, minus, plus, both = later[i, 0], later[i, 1], later[i, 2], later[i, 3]
+            closed = _mul(before[3], both, m)
+            values[0, i] = _add(closed, _dot(open_outcomes, (plus, both, plus), m), m)
+            values[1, i] = _add(closed, _dot(open_outcomes, (minus, minus, both), m), m)
+            values[2, i] = _add(closed, _dot(open_outcomes, (none, minus, plus), m), m)
+            before = _forth(before, (switches[0, i], switches[1, i], switches[2, i]), m)
+        signs[factor, 0, 0], signs[factor, 0, 1], signs[factor, 1, 0], signs[factor, 1, 1] = before
+
+
+@kernel
+def _weigh(whole: np.ndarray, weights: np.ndarray, values: np.ndarray, found: np.ndarray, size: int, m: bool) -> None:
+    """Turn `values` into those of a valid path against a broken one, and find its beliefs: valid, on plus, on minus."""
+    for i in range(size):
+        scale = _inverse(values[2, i], m)
+        found[1, i] = _mul(weights[2, i], _mul(values[0, i], scale, m), m)
+        found[2, i] = _mul(weights[3, i], _mul(values[1, i], scale, m), m)
+    for i in range(size):
+        values[0, i], values[1, i] = _add(weights[0, i], found[1, i], m), _add(weights[1, i], found[2, i], m)
+    for i in range(size):
+        valid = _add(_mul(whole[0, i], values[0, i], m), _mul(whole[1, i], values[1, i], m), m)
+        scale = _inverse(_add(valid, whole[2, i], m), m)
+        found[0, i] = _mul(valid, scale, m)
+        found[1, i] = _mul(_mul(whole[0, i], found[1, i], m), scale, m)
+        found[2, i] = _mul(_mul(whole[1, i], found[2, i], m), scale, m)
+
+
+@kernel
+def _reply(stretch: np.ndarray, step: np.ndarray, values: np.ndarray, size: int, m: bool) -> None:
+    """Carry `values` back over a `step`, and leave in its place the message to it, through the `stretch` before it."""
+    one = 0.0 if m else 1.0
+    for i in range(size):
+        same, flipped = (values[0, i], values[1, i], one), (values[1, i], values[0, i], one)
+        own, before = (step[0, i], step[1, i], step[2, i]), (stretch[0, i], stretch[1, i], stretch[2, i])
+        values[0, i], values[1, i] = _dot(own, same, m), _dot(own, flipped, m)
+        step[0, i], step[1, i] = _dot(before, same, m), _dot(before, flipped, m)
+
+
+@kernel
+def _damp(messages: np.ndarray, fresh: np.ndarray, damping: float, size: int, m: bool) -> None:
+    """A weighted mean of the logs of the old and the fresh messages."""
+    if m:
+        for i in range(size):
+            messages[i] = damping * messages[i] + (1 - damping) * max(fresh[i], FLOOR)
+    elif damping == 0.5:
+        for i in range(size):
+            messages[i] = np.sqrt(messages[i] * min(max(fresh[i], 1 / _RATIO), _RATIO))
+    else:
+        for i in range(size):
+            messages[i] = messages[i] ** damping * min(max(fresh[i], 1 / _RATIO), _RATIO) ** (1 - damping)
+
+
+@kernel
+def _scatter(
+    steps: np.ndarray, messages: np.ndarray, stored: np.ndarray, products: np.ndarray, spilled: np.ndarray, m: bool
+) -> None:
+    for i in range(len(steps)):
+        for place in range(steps.shape[1]):
+            if steps[i, place] >= 0:
+                step = np.uint32(steps[i, place])
                 for sign in range(2):
-                    fresh = _dot(rest, (value[sign], value[1 - sign], one), m)
-                    stored[path, place, sign] = _damped(stored[path, place, sign], fresh, damping, m)
-                    total = _mul(totals[step, sign, 0], np.float64(stored[path, place, sign]), m)
-                    if not m and not 1 / _SPILL < total < _SPILL:
-                        totals[step, sign, 1] += np.log(total)
-                        total = 1.0
-                    totals[step, sign, 0] = total
-        if len(signs):
-            signs[factor, 0, 0], signs[factor, 0, 1], signs[factor, 1, 0], signs[factor, 1, 1] = before
+                    stored[i, place, sign] = message = np.float32(messages[place, sign, i])
+                    product = _mul(products[step, sign], np.float64(message), m)
+                    if not m and not 1 / _SPILL < product < _SPILL:
+                        spilled[step, sign] += np.log(product)
+                        product = 1.0
+                    products[step, sign] = product
 
 
 @kernel
-def _damped(old: float, fresh: float, damping: float, maximise: bool) -> float:
-    """A weighted mean of the logs of two messages."""
-    if maximise:
-        return damping * old + (1 - damping) * max(fresh, FLOOR)
-    fresh = min(max(fresh, 1 / _RATIO), _RATIO)
-    if damping == 0.5:
-        return np.sqrt(old * fresh)
-    return fresh * (old / fresh) ** damping if damping else fresh
-
-
-@kernel
-def split_lanes(beliefs: np.ndarray, starts: np.ndarray, maximise: bool, lanes: np.ndarray) -> None:
+def split_lanes(beliefs: np.ndarray, starts: np.ndarray, m: bool, lanes: np.ndarray) -> None:
     """Give each step the triple of its variable's beliefs: this lane's plus, this lane's minus, any other state."""
     for variable in range(len(lanes) // 2):
         for lane in range(2):
             for place in range(3):
-                lanes[2 * variable + lane, place] = -np.inf if maximise else 0.0
+                lanes[2 * variable + lane, place] = -np.inf if m else 0.0
         for state in range(starts[variable + 1] - starts[variable]):
             belief = beliefs[starts[variable] + state]
-            weight = belief if maximise else np.exp(belief)
+            weight = belief if m else np.exp(belief)
             for lane in range(2):
                 place = state - 1 - 2 * lane if 0 < state - 2 * lane <= 2 else 2
-                lanes[2 * variable + lane, place] = _add(lanes[2 * variable + lane, place], weight, maximise)
-
-
-@kernel
-def deliver(totals: np.ndarray, plus_state: np.ndarray, maximise: bool, incoming: np.ndarray) -> None:
-    """Add the chunks' totals to the flat log messages. A lane that no path uses, or that is missing, has total one."""
-    for chunk in range(len(totals)):
-        for step in range(totals.shape[1]):
-            for sign in range(2):
-                total, spilled = totals[chunk, step, sign, 0], totals[chunk, step, sign, 1]
-                if total != (0.0 if maximise else 1.0) or spilled:
-                    incoming[plus_state[step] + sign] += spilled + (total if maximise else np.log(total))
-
-
-@kernel
-def sum_by_class(classes: np.ndarray, valid: np.ndarray, on: np.ndarray, totals: np.ndarray) -> None:
-    for path in range(len(classes)):
-        totals[0, classes[path]] += valid[path]
-        totals[1, classes[path]] += on[path, 0] + on[path, 1]
-
-
-@kernel
-def _log_add(a: float, b: float, maximise: bool) -> float:
-    return max(a, b) if maximise else np.logaddexp(a, b)
-
-
-@kernel
-def evaluate(factors: Factors, assignments: np.ndarray, m: bool, values: np.ndarray) -> None:
-    """Each factor's log value at each assignment, from log weights and tables."""
-    offsets, steps, classes, weights, tables = factors
-    for row in range(len(assignments)):
-        for factor in range(len(tables)):
-            none, minus, plus, both = tables[factor, 0], tables[factor, 1], tables[factor, 2], tables[factor, 3]
-            for path in range(offsets[factor], offsets[factor + 1]):
-                valid, sign = True, 0
-                for place in range(steps.shape[1]):
-                    step = steps[path, place]
-                    if step >= 0 and valid:
-                        state = assignments[row, step >> 1] - 1
-                        valid, sign = state >> 1 == step & 1, sign ^ (state & 1)
-                if valid:
-                    off, on = weights[classes[path], sign, 0], weights[classes[path], sign, 1]
-                    none = _log_add(off + none, on + (minus if sign else plus), m)
-                    minus = _log_add(off + minus, on + (minus if sign else both), m)
-                    plus = _log_add(off + plus, on + (both if sign else plus), m)
-                    both += _log_add(off, on, m)
-            values[row, factor] = none
+                lanes[2 * variable + lane, place] = _add(lanes[2 * variable + lane, place], weight, m)

@@ -24,60 +24,72 @@ class PathBeliefs(NamedTuple):
 
 
 class PathMessages(Messages):
-    """Two numbers for each step of each path: its plus and its minus state, against any other state."""
+    """Two numbers for each step of each path: its plus and its minus state, against any other state.
+
+    Attributes:
+        by_class: After a summing sweep, its `PathBeliefs` with the paths of each class added up, to learn weights by.
+    """
+
+    by_class: PathBeliefs
 
     def __init__(self, group: "SignedOr", starts: np.ndarray, semiring: Semiring) -> None:
         self._group, self._starts, self._maximise = group, starts, semiring is Semiring.MAX
-        self._stored = np.full((*group.steps.shape, 2), 0 if self._maximise else 1, np.float32)
+        self._one, zero = (0, -np.inf) if self._maximise else (1, 0)
+        self._stored = np.full((*group.steps.shape, 2), self._one, np.float32)
+        self._signs = np.empty((len(group), 2, 2), np.float32)
         self._parameters: tuple[np.ndarray | None, np.ndarray | None] = None, None
-        self._longest = int(np.diff(group.offsets).max(initial=0))
-        self._lanes = np.empty(((group.steps.max(initial=-1) | 1) + 1, 3))
-        self._plus_state = (starts[: len(self._lanes) // 2, None] + [1, 3]).ravel()
-        chunks = int(np.clip(len(group.steps) // CHUNK_PATHS, 1, MOST_CHUNKS))
+
+        steps = (int(group.steps.max(initial=-1)) | 1) + 1 if len(group.steps) else 0
+        self._lanes = np.tile(np.array([self._one, zero, zero], float), (steps + 1, 1))
+        plus = (starts[: steps // 2, None] + [1, 3]).ravel()
+        self._real = np.flatnonzero(plus + 1 < np.repeat(starts[1 : steps // 2 + 1], 2))
+        self._states = plus[self._real, None] + [0, 1]
+
+        # Each chunk has sums for every step, so it must have enough paths to be worth them.
+        chunks = min(MOST_CHUNKS, 2 ** int(np.log2(1 + len(group.steps) / (CHUNK_PATHS + 2 * steps))))
         self._bounds = np.searchsorted(group.offsets, np.linspace(0, len(group.steps), chunks + 1))
         self._bounds[-1] = len(group)
-        self._totals = np.empty((chunks, len(self._lanes), 2, 2))
+        places, width = group.steps.shape[1], kernels.TILE + int(np.diff(group.offsets).max(initial=0))
+        shapes = [(*shape, width) for shape in [(places, 3), (places + 1, 3), (places, 2), (4,), (3,), (3,)]]
+        self._tiles = [kernels.Tile(*map(np.empty, [*shapes, (width, 4)])) for _ in range(chunks)]
+        for tile in self._tiles:
+            tile.stretches[0] = self._lanes[0, :, None]
 
     def sweep(self, beliefs: np.ndarray, incoming: np.ndarray, damping: float) -> None:
-        self._run(beliefs, damping, PathBeliefs(*_empty(0, 0)))
-        kernels.deliver(self._totals, self._plus_state, self._maximise, incoming)
+        logs, found = map(sum, zip(*self._run(beliefs, damping), strict=True))
+        incoming[self._states] += logs[self._real]
+        self.by_class = PathBeliefs(found[:, 0], found[:, 1:], self._signs)
 
     def settle(self, beliefs: np.ndarray, sweeps: int = 12) -> None:
         """Bring fresh messages into line with converged `beliefs`, which recovers what these factors had sent."""
         for _ in range(sweeps):
-            self._run(beliefs, 0.5, PathBeliefs(*_empty(0, 0)))
+            self._run(beliefs, 0.5)
 
     def read(self, beliefs: np.ndarray) -> PathBeliefs:
         """What `beliefs` and the present messages say of each path and factor. The messages stay as they are."""
-        found = PathBeliefs(*_empty(len(self._group.steps), len(self._group)))
+        found = np.zeros((len(self._stored), 3))
         self._run(beliefs, 1.0, found)
-        return found
-
-    def tally(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For learning the weights: how many paths of each class should be valid, how many on, and `read`'s signs."""
-        valid, on, signs = self.read(beliefs)
-        totals = np.zeros((2, len(self._group.weights)))
-        kernels.sum_by_class(self._group.classes, valid, on, totals)
-        return totals[0], totals[1], signs
+        return PathBeliefs(found[:, 0], found[:, 1:], self._signs.copy())
 
     def logs(self, place: int | slice = slice(None)) -> np.ndarray:
         """(paths, steps, plus or minus): how far each path's message favours that state of that step over any other."""
         return self._stored[:, place].copy() if self._maximise else np.log(self._stored[:, place])
 
-    def _run(self, beliefs: np.ndarray, damping: float, found: PathBeliefs) -> None:
-        group = self._group
+    def _run(
+        self, beliefs: np.ndarray, damping: float, by_path: np.ndarray | None = None
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Sweep, and return each chunk's log messages to every step, and its beliefs by class or `by_path`."""
+        group, maximise = self._group, self._maximise
         if self._parameters[0] is not group.weights or self._parameters[1] is not group.tables:
-            self._parameters, self._factors = (group.weights, group.tables), group.arrays(logs=self._maximise)
-        kernels.split_lanes(beliefs, self._starts, self._maximise, self._lanes)
+            self._parameters, self._factors = (group.weights, group.tables), group.arrays(logs=maximise)
+        kernels.split_lanes(beliefs, self._starts, maximise, self._lanes[1:])
 
-        def work(chunk: int) -> None:
-            first, stop = self._bounds[chunk : chunk + 2]
-            scratch = np.empty((self._longest + 1, 7)), np.empty((self._longest + 1, group.steps.shape[1], 3))
-            outputs = self._stored, self._totals[chunk], *found
-            kernels.sweep(self._factors, first, stop, self._lanes, self._maximise, damping, *scratch, *outputs)
+        def work(chunk: int) -> tuple[np.ndarray, np.ndarray]:
+            shape, (first, stop) = (len(self._lanes) - 1, 2), self._bounds[chunk : chunk + 2]
+            found = np.zeros((len(group.weights), 3)) if by_path is None else by_path
+            sums = kernels.Sums(np.full(shape, self._one, float), np.zeros(shape), found)
+            memory = self._tiles[chunk], self._stored, sums, self._signs
+            kernels.sweep(self._factors, first, stop, self._lanes, damping, maximise, *memory)
+            return sums.products if maximise else np.log(sums.products) + sums.spilled, found
 
-        in_threads(work, range(len(self._totals)))
-
-
-def _empty(paths: int, factors: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return np.empty(paths, np.float32), np.empty((paths, 2), np.float32), np.empty((factors, 2, 2), np.float32)
+        return in_threads(work, range(len(self._tiles)))

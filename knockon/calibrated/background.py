@@ -59,7 +59,7 @@ class Background:
         found = Tallies(*map(sum, zip(*in_threads(work, zip(bounds, bounds[1:], strict=False)), strict=True)))
         sizes = np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + np.array([[20], [K.get("ns", 20)]]) * PRIOR_SIZES
         changes, expected = found.experiments.sum(axis=0)
-        step = (changes + 1) / (expected + self.odds / PRIOR_ODDS)
+        step = (changes + K.get("a0", 20)) / (expected + K.get("a0", 20) * self.odds / PRIOR_ODDS)
 
         def multipliers(old: np.ndarray, tally: np.ndarray) -> np.ndarray:
             al = K.get("al", 2)

@@ -30,7 +30,7 @@ def flip_chances(learner: Learner, probabilities: np.ndarray) -> np.ndarray:
     locked = at(graph.tail, held[0].sum(axis=0)) > LOCKED
     anchors = at(graph.tail, held[1].sum(axis=0)) + at(graph.head, held[:, 1].sum(axis=0))
     received = at(graph.head, firm * _lean(np.log(priors + 1e-300)))
-    sent = sum(pool.flip_log_odds(firm.reshape(-1, 2), graph.nodes) for pool in learner.senders)
+    sent = sum(each.flip_log_odds(firm, graph.nodes) for each in learner.edge_priors)
     return expit(sent - K.get("inprior", 1) * received - anchors) * locked
 
 

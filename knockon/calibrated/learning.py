@@ -11,7 +11,7 @@ from knockon.annotation import STATES, possible
 from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.detours import add_detours
-from knockon.calibrated.edge_priors import ACTIVATING, ACTIVE, Senders
+from knockon.calibrated.edge_priors import edge_priors
 from knockon.calibrated.knobs import K
 from knockon.calibrated.levels import SIZES, pair_levels, row_levels
 from knockon.calibrated.model import CalibratedModel
@@ -38,8 +38,7 @@ class Learner:
         for _ in range(4):
             model.background = model.background.updated(pairs, self._levels, self._factor, self._signs)
 
-        pools = (Senders(network, pp, finder.options.hard_priors) for pp in (False, True))
-        self.senders = [pool for pool in pools if len(pool.edges)]
+        self.edge_priors = edge_priors(network, finder.options.hard_priors)
         kinds = model.classes(candidates)[0]
         self._traits, self._lengths = transmission.traits(kinds), transmission.lengths(kinds)
         graph = model.graph(candidates)
@@ -57,10 +56,10 @@ class Learner:
         evidence = np.divide(self.edges(probabilities), self.model.priors, where=self.model.priors > 0, out=np.zeros_like(self._evidence))
         self._evidence = np.maximum(evidence / evidence.max(axis=1, keepdims=True), 1e-17)
         self._active = 1 - probabilities[self._states.sum() :: 3]
-        valid, on, self._signs = self.messages.tally(self.run.beliefs)
-        self.model.coefficients = transmission.refit(self.model.coefficients, self._traits, valid[:-1] * joined, on[:-1])
-        if longest > 1:
-            self.detours.refit(valid[-1], on[-1])
+        valid, on, self._signs = self.messages.by_class
+        self.model.coefficients = transmission.refit(self.model.coefficients, self._traits, valid[:-1] * joined, on[:-1].sum(axis=1))
+        if on[-1].any():
+            self.detours.refit(valid[-1], on[-1].sum())
 
     def finish(self, sweeps: int) -> np.ndarray:
         """Propagate at the last parameters, and return each edge's probabilities.
@@ -81,34 +80,26 @@ class Learner:
 
     def parameters(self) -> dict[str, Any]:
         """What was learned, for run.json."""
-
-        def named(names: Any, values: Any) -> dict[str, Any]:
-            return dict(zip(map(str, names), np.round(values, 4).tolist(), strict=True))
-
         background = self.model.background
-        return {
-            "transmission_log_odds": named(transmission.PRIOR, self.model.coefficients),
-            "background_odds": named(["down", "up"], background.odds),
-            "background_change_sizes": named(SIZES, background.sizes[0]),
-            "path_change_sizes": named(SIZES, background.sizes[1]),
-            "detours": named(["rate", "transmission"], [self.detours.rate, self.detours.transmission]),
-        } | {
-            f"{pool.name}_senders": {
-                "by_share_active": named(ACTIVE, pool.classes.sum(axis=1)),
-                "by_share_activating": named(ACTIVATING, pool.classes.sum(axis=0)),
-                "log_odds": named(pool.trait_names, pool.slopes),
-            }
-            for pool in self.senders
+        found = {
+            "transmission_log_odds": dict(zip(transmission.PRIOR, self.model.coefficients, strict=True)),
+            "background_odds": {"down": background.odds[0], "up": background.odds[1]},
+            "background_change_sizes": dict(zip(SIZES, background.sizes[0], strict=True)),
+            "path_change_sizes": dict(zip(SIZES, background.sizes[1], strict=True)),
+            "detours": {"rate": self.detours.rate, "transmission": self.detours.transmission},
         }
+        for priors in self.edge_priors:
+            found |= {f"{priors.type}_{name}": values for name, values in priors.senders.parameters().items()}
+        return {name: {str(key): round(float(x), 5) for key, x in values.items()} for name, values in found.items()}
 
     def _set_parameters(self, longest: int) -> np.ndarray:
         """Update the background and the priors, and put all parameters into the graph. Returns the classes in use."""
         model, joined = self.model, self._lengths <= longest
         model.background = model.background.updated(self._pairs, self._levels, self._factor, self._signs)
-        for pool in self.senders:
-            model.priors[pool.edges] = pool.update(self._evidence)
+        for priors in self.edge_priors:
+            model.priors[priors.edges] = priors.update(self._evidence)
         self.run.graph.unary[:] = np.concatenate([model.unary(), self.detours.priors(self._active).ravel()])
-        chances = np.append(expit(self._traits @ model.coefficients) * joined, self.detours.transmission * (longest > 1))
+        chances = np.append(expit(self._traits @ model.coefficients) * joined, self.detours.transmission * (longest >= min(K.get("dj", 9), model.finder.max_length)))
         self.factors.weights = transmission.weights(chances)
         self.factors.tables = model.background.tables(self._connected, self._connected_levels)
         return joined

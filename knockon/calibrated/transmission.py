@@ -20,8 +20,8 @@ from knockon.study import Study
 # The prior mean and standard deviation of each coefficient, in log odds.
 PRIOR = {
     "direct": (2.2, 0.05),
-    "indirect": (1.0, 0.5),
-    "per_pp_edge": (-0.7, 0.5),
+    "indirect": (1.5, 0.5),
+    "per_pp_edge": (-0.4, 0.5),
     "per_inner_pd_edge": (-0.7, 0.5),
     "per_silent_intermediate": (-1.0, 0.5),
     "per_responsive_intermediate": (0.5, 0.5),
