@@ -31,6 +31,8 @@ class Commands(click.Group):
             raise
         except (InputError, OSError) as error:
             raise Refusal(str(error)) from error
+        except MemoryError as error:
+            raise Refusal(f"There is not enough memory ({error}). Give less input, or a lower --max-length.") from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
