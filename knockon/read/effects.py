@@ -161,21 +161,28 @@ def _headings(table: Table) -> tuple[list[Heading], np.ndarray]:
 
 
 def _matrix(sheet: Sheet) -> EffectFile:
-    described = locate(["", *sheet.header[1:]], ["gene", "symbol", "description"]).values()
-    columns = [i for i in range(1, len(sheet.header)) if i not in described]
-    cells = [cell for row in sheet.sample[:1] for i, cell in enumerate(row) if i in columns and cell not in MISSING]
-    if not sheet.headed or not columns or not all(map(NUMBER.fullmatch, cells)):
+    """Columns of numbers, beside one of names. Other columns of text, and other kinds of identifier, are left out."""
+    named = locate(sheet.header, ["knockout", "gene", "symbol"])
+    columns = [i for i in range(len(sheet.header)) if _has_numbers(sheet, i)]
+    first = min(named.values(), default=0) if _has_numbers(sheet, 0) or sheet.header[0] != ROW_NAMES else 0
+    columns = [i for i in columns if i not in (first, *named.values())]
+    if not sheet.headed or not columns:
         raise missing_column(sheet, "log_ratio")
-    table, ratios = _block(sheet, columns)
+    table, ratios = _block(sheet, columns, gene=first)
     if (ratios > 0).any() and not (ratios < 0).any():
         raise InputError(
             f"{sheet.name} has no log_ratio column, and as a matrix it has no negative value. "
             "Give log ratios of mutant over wild type, not counts or fold changes."
         )
     genes, labels = table.frame["gene"].astype(str).tolist(), [sheet.header[i] for i in columns]
-    if locate(sheet.header[:1], ["knockout"]):
+    if first == named.get("knockout"):
         return _stacked(sheet, "as a matrix with a row for each knockout", labels, genes, ratios.T, None)
     return _stacked(sheet, "as a matrix with a column for each knockout", genes, labels, ratios, None)
+
+
+def _has_numbers(sheet: Sheet, position: int) -> bool:
+    cells = [row[position] for row in sheet.sample if position < len(row) and row[position] not in MISSING]
+    return not cells or any(map(NUMBER.fullmatch, cells))
 
 
 def _is_pvals(sheet: Sheet) -> bool:
@@ -190,7 +197,7 @@ def _pvals(sheet: Sheet) -> EffectFile:
     labels = sheet.header[2 : 2 + size]
     if not labels or labels != sheet.header[2 + size : 2 + 2 * size]:
         raise InputError(f"{sheet.name} needs the header GENE, COMMON, the conditions, and the conditions again.")
-    table, values = _block(sheet, range(2, 2 + 2 * size), symbol=1)
+    table, values = _block(sheet, range(2, 2 + 2 * size), gene=0, symbol=1)
     body = ~table.frame["gene"].str.startswith("NumSig").to_numpy(bool)
     table, ratios, p_values = table.where(body), values[body, :size], values[body, size:]
     outside = ((p_values < 0) | (p_values > 1)).any(axis=1)
@@ -202,7 +209,7 @@ def _pvals(sheet: Sheet) -> EffectFile:
 
 def _block(sheet: Sheet, positions: Sequence[int], **texts: int) -> tuple[Table, np.ndarray]:
     columns = {f"log_ratio {i + 1} ({sheet.header[i]})": i for i in positions}
-    table = read_columns(sheet, {"gene": 0, **texts, **columns}, columns)
+    table = read_columns(sheet, {**texts, **columns}, columns)
     table.require("gene")
     return table, table.frame[list(columns)].to_numpy(float)
 
@@ -211,7 +218,7 @@ def _stacked(
     sheet: Sheet, layout: str, genes: list[str], labels: list[str], ratios: np.ndarray, p_value: np.ndarray | None
 ) -> EffectFile:
     """A gene-by-experiment matrix, one column after another."""
-    if "" in labels:
+    if {"", ROW_NAMES} & set(labels):
         raise InputError(f"{sheet.name} has a column with no heading. Name it or delete it.")
     codes, distinct = pd.factorize(np.array(genes, object))
     gene = pd.Categorical.from_codes(np.tile(codes.astype(np.int32), len(labels)), distinct)

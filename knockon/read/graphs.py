@@ -10,7 +10,8 @@ import pandas as pd
 from knockon.errors import InputError
 from knockon.read.columns import EDGE_TYPES, locate, plain
 from knockon.read.databases import EdgeFile, carnival, read_edge_table
-from knockon.read.sheet import Sheet, open_sheet, open_text
+from knockon.read.delimited import open_text
+from knockon.read.sheet import Sheet, open_sheet
 from knockon.read.table import Table
 
 if TYPE_CHECKING:

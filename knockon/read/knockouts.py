@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from knockon.study import Experiment
 
 _CONTROL = r"non.?targeting|ntc?|(neg(ative)?.?)?(ctrl|control)|scrambled?|safe.?harbou?r|wt|wild.?type"
 _NOISE = rf"{_CONTROL}|{'|'.join(GAINS)}|vs?|de|degs?|res|results?|all|sig|up|down|del|delta|mut|mutant|deseq2?|limma"
+_CONTROL_FIRST = re.compile(rf"(?<![^-_. ])({_CONTROL})[-_. ]+vs?[-_. ]", re.IGNORECASE)
 
 
 class Trial(NamedTuple):
@@ -32,8 +34,7 @@ class Trial(NamedTuple):
     @property
     def control_first(self) -> bool:
         """Whether a label such as WT_vs_FUS3 suggests wild type over mutant."""
-        pattern = rf"(?<![^-_. ])({_CONTROL})[-_. ]+vs?[-_. ]"
-        return bool(self.genes and re.search(pattern, f"{self.label} {stem(self.file)}", re.IGNORECASE))
+        return bool(self.genes and (_CONTROL_FIRST.search(self.label) or _CONTROL_FIRST.search(stem(self.file))))
 
 
 def read_manifest(source: Source | None) -> dict[str, Heading]:
@@ -54,6 +55,7 @@ def read_manifest(source: Source | None) -> dict[str, Heading]:
     return {label: Heading(*rest) for label, *rest in rows.to_numpy().tolist()}
 
 
+@cache
 def stem(name: str) -> str:
     """A file's name without its folder and the suffixes of tables.
 

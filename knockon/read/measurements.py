@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jitkit import in_threads
 from knockon.evidence import without_zeros
 from knockon.read.effects import EffectFile
 from knockon.read.wording import count, listing
@@ -24,7 +25,7 @@ class Rows(NamedTuple):
 
     def take(self, which: np.ndarray) -> "Rows":
         """The rows at these positions, or where this mask is true."""
-        return self if which.dtype == bool and which.all() else Rows(*(column[which] for column in self))
+        return self if which.dtype == bool and which.all() else Rows(*in_threads(lambda column: column[which], self))
 
 
 class Pooled(NamedTuple):
@@ -48,7 +49,7 @@ class Pooled(NamedTuple):
 
 
 def pool_rows(
-    files: Sequence[EffectFile],
+    files: list[EffectFile],
     experiment_of: np.ndarray,
     flipped: np.ndarray,
     codes: Mapping[str, int],
@@ -56,25 +57,31 @@ def pool_rows(
     threshold: float | None,
     notes: list[str],
 ) -> Pooled:
-    """Pool the tables. The two arrays have an entry for each heading of each table; experiment -1 is dropped."""
+    """Pool the tables, emptying the list to free their memory.
+
+    The two arrays have an entry for each heading of each table. Experiment -1 is dropped.
+    """
     size = experiment_of.max() + 1
     signs_only, complete = np.ones(size + 1, bool), np.zeros(size + 1, bool)
-    parts, rules = [], []
+    columns: tuple[list[np.ndarray], ...] = [], [], [], []
+    rules, bits = [], len(codes).bit_length()
     bounds = np.cumsum([len(file.headings) for file in files])[:-1]
-    for file, experiments, flips in zip(files, np.split(experiment_of, bounds), np.split(flipped, bounds), strict=True):
+    for experiments, flips in zip(np.split(experiment_of, bounds), np.split(flipped, bounds), strict=True):
+        file = files.pop(0)
         ratio, significant, signs, whole, rule = _grade(file, significance, threshold)
         signs_only[experiments] &= signs
         complete[experiments] |= whole
         rules.append(rule)
         if flips.any():
             ratio[flips[file.heading]] *= -1
-        genes = np.array([codes[gene] for gene in file.gene.categories.tolist()], np.int32)
         p = np.full(len(ratio), np.nan) if file.p_value is None else without_zeros(file.p_value)
-        part = Rows(experiments[file.heading], genes[file.gene.codes], ratio, p, significant)
-        parts.append(part if experiments.min() >= 0 else part.take(part.experiment >= 0))
+        pair = (experiments.astype(np.int64) << bits)[file.heading]
+        pair |= np.array([codes[gene] for gene in file.gene.categories.tolist()], np.int32)[file.gene.codes]
+        for column, values in zip(columns, (pair, ratio, p, significant), strict=True):
+            column.append(values if experiments.min() >= 0 else values[pair >= 0])
+        del file, pair, ratio, p, significant, values
     notes.append(f"An effect is significant if it has {listing(dict.fromkeys(rules), 3)}.")
-    del part, ratio, significant
-    rows = _sorted(parts, len(codes))
+    rows = _sorted(columns, bits)
     edges = np.arange(size + 1, dtype=np.int32)
     lengths = np.diff(np.searchsorted(rows.experiment, edges))
     rows = _without_repeats(rows, notes)
@@ -119,17 +126,19 @@ def _finite(log_ratio: np.ndarray) -> np.ndarray:
     return ratio
 
 
-def _sorted(parts: list[Rows], genes: int) -> Rows:
-    """Pool and sort the rows. The parts are used up, so that each column is freed as soon as it is copied."""
-    columns = [list(column) for column in zip(*parts, strict=True)]
-    parts.clear()
+def _sorted(columns: Sequence[list[np.ndarray]], bits: int) -> Rows:
+    """Sort pieces of columns by the first: the experiment, above `bits` for the gene. Each is freed once copied."""
     for column in columns:
         column[:] = column if len(column) == 1 else [np.concatenate(column)]
-    pair = columns[0][0].astype(np.int64)
-    pair *= genes
-    pair += columns[1][0]
-    order = slice(None) if (pair[1:] >= pair[:-1]).all() else _order(pair)
-    return Rows(*(column.pop()[order] for column in columns))
+    pair = columns[0].pop()
+    in_order = (pair[1:] >= pair[:-1]).all()
+    order = None if in_order else _sort_in_place(pair)
+    experiment = np.right_shift(pair, bits, out=np.empty(len(pair), np.int32), casting="unsafe")
+    gene = np.bitwise_and(pair, (1 << bits) - 1, out=np.empty_like(experiment), casting="unsafe")
+    del pair
+    return Rows(
+        experiment, gene, *in_threads(lambda column: column.pop() if in_order else column.pop()[order], columns[1:])
+    )
 
 
 def _without_repeats(rows: Rows, notes: list[str]) -> Rows:
@@ -156,13 +165,17 @@ def _without_repeats(rows: Rows, notes: list[str]) -> Rows:
     return rows.take(keep)
 
 
-def _order(keys: np.ndarray) -> np.ndarray:
-    """Like argsort, and may overwrite the keys. Sorting them with the position in their low bits is much faster."""
+def _sort_in_place(keys: np.ndarray) -> np.ndarray:
+    """Sort the keys and return their order. With the position in their low bits, that is much faster than argsort."""
     bits = len(keys).bit_length()
     if int(keys.max()).bit_length() + bits > 63:
-        return np.argsort(keys)
+        order = np.argsort(keys)
+        keys[:] = keys[order]
+        return order
+    order = np.arange(len(keys), dtype=np.min_scalar_type(-len(keys)))
     keys <<= bits
-    keys |= np.arange(len(keys), dtype=np.min_scalar_type(-len(keys)))
+    keys |= order
     keys.sort()
-    keys &= (1 << bits) - 1
-    return keys
+    np.bitwise_and(keys, (1 << bits) - 1, out=order, casting="unsafe")
+    keys >>= bits
+    return order

@@ -26,7 +26,9 @@ def read_names(source: Source) -> list[Alias]:
     sheet = open_sheet(source, "names")
     if len(sheet.header) < 2:
         raise InputError(f"{sheet.name} has one column. A name map has the identifier first, then the name.")
-    rows = read_columns(sheet, {str(i): i for i in range(len(sheet.header))}).frame.to_numpy(object).tolist()
+    named = locate(sheet.header, ["gene", "symbol"])
+    order = dict.fromkeys([*(named.values() if len(named) == 2 else ()), *range(len(sheet.header))])
+    rows = read_columns(sheet, {f"column {i + 1}": i for i in order}).frame.to_numpy(object).tolist()
     if sheet.headed and not isinstance(source, pd.DataFrame) and not _is_heading(sheet.header):
         rows.insert(0, sheet.header)
     names = ((row[0], name.strip()) for row in rows for cell in row[1:] for name in cell.split("|"))

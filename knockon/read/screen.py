@@ -33,14 +33,16 @@ def build_screen(
     keep = ~missing
     void = ~np.logical_or.reduceat(keep, pooled.starts[:-1])
     own = [pooled.own(i, experiment.genes) for i, experiment in enumerate(experiments)]
-    keep[[place for places in own for place in places]] = False
+    own_places = [place for places in own for place in places]
+    keep[own_places] = False
     experiments = [_with_own_response(e, rows, places) for e, places in zip(experiments, own, strict=True)]
     largest_p = np.fmax.reduceat(rows.p_value, pooled.starts[:-1])
     is_list = _hit_lists(pooled.complete | void | (largest_p > HIT_LIST_P), lengths, ~np.isnan(largest_p))
     absent = rows.take(np.flatnonzero(missing))
     listed = np.zeros(genes, bool)
-    listed[rows.gene[~missing] if len(absent.gene) else rows.gene] = True
+    listed[rows.gene[own_places]] = True
     rows = rows.take(keep)
+    listed[rows.gene] = True
 
     one_length = is_list.sum() > 1 and len(set(lengths[is_list].tolist())) == 1
     cut_off = is_list.any() and (one_length or not ((rows.log_ratio > 0).any() and (rows.log_ratio < 0).any()))
@@ -53,7 +55,7 @@ def build_screen(
     ]
     universe = listed if measured is None else measured.copy()
     # A pair that is listed as missing must not come back as an unlisted, unaffected one.
-    universe[absent.gene[(np.array(readings) == "unaffected")[absent.experiment]]] = False
+    universe[absent.gene[(np.array(readings) != "unmeasured")[absent.experiment]]] = False
 
     if len(absent.gene):
         notes.append(f"Took {count(len(absent.gene), 'pair')} with a missing value as not measured.")

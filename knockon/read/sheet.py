@@ -4,26 +4,23 @@ import csv
 import io
 import re
 import warnings
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import IO, Literal, TypeAlias
-from zipfile import BadZipFile
+from typing import IO, TypeAlias
 
 import pandas as pd
-from pandas.io.common import get_handle
 
 from knockon.errors import InputError
 from knockon.read.columns import KNOWN, MISSING, NUMBER, plain
+from knockon.read.delimited import Delimited, Kind, open_bytes, open_text, reading
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
-Kind = Literal["text", "number"]
 
 ROW_NAMES = "row.names"
 SEPARATORS = "\t;,| "
@@ -51,42 +48,12 @@ def open_sheet(source: Source, what: str = "table") -> Sheet:
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return _workbook_sheet(path)
     with open_text(path) as file:
-        return _text_sheet(str(path), list(islice(file, FIRST_LINES)), lambda: path)
+        return _text_sheet(str(path), _first_lines(file), partial(open_bytes, path))
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """Open a UTF-8 file, decompressed as its suffix says."""
-    with reading(path), get_handle(path, "r", encoding="utf-8-sig", compression="infer") as handles:
-        yield handles.handle
-
-
-@contextmanager
-def reading(path: str | Path) -> Iterator[None]:
-    """Turn the ways in which a file cannot be read into messages."""
-    if isinstance(path, Path) and not path.is_file():
-        cause = "is a folder or a pipe" if path.exists() else "does not exist"
-        raise InputError(f"{path} {cause}. Give the path of a file.")
-    try:
-        yield
-    except InputError:
-        raise
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or .xlsx; a gzip file's name must end in .gz."
-        ) from error
-    except (OSError, EOFError, ValueError, KeyError, SyntaxError, csv.Error, zlib.error, BadZipFile) as error:
-        if long_row := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
-            raise _too_long(str(path), int(long_row[1])) from error
-        if quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-            raise InputError(f"{path}, row {int(quote[1]) + 1}: a quote is never closed. Remove it.") from error
-        raise InputError(f"{path} cannot be read ({str(error).strip()}). Save or download it again.") from error
-
-
-def _too_long(name: str, row: int) -> InputError:
-    return InputError(
-        f"{name}, row {row}: there are more cells than columns. Put quotes round a cell that holds the separator."
-    )
+def _first_lines(file: IO[str]) -> list[str]:
+    """A hundred lines, or as few as ten long ones."""
+    return [*islice(file, 10), *file.readlines(100_000)][:FIRST_LINES]
 
 
 def _frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
@@ -98,7 +65,7 @@ def _frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
     header = [str(column).strip() for column in frame.columns]
     header = [ROW_NAMES if column == "Unnamed: 0" else column for column in header]
     body = frame.set_axis(range(len(header)), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    sample = [[str(cell) for cell in row] for row in body.head(FIRST_LINES).to_numpy(object)]
+    sample = [[str(cell) for cell in row] for row in body.head(10).to_numpy(object)]
     return Sheet(name, header, True, lambda kinds: body[list(kinds)], sample)
 
 
@@ -107,7 +74,7 @@ def _workbook_sheet(path: Path) -> Sheet:
         grids = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl")
     texts = {title: grid.to_csv(sep="\t", header=False, index=False) for title, grid in grids.items() if grid.size}
     sheets = {
-        title: _text_sheet(str(path), list(islice(io.StringIO(text), FIRST_LINES)), partial(io.StringIO, text))
+        title: _text_sheet(str(path), _first_lines(io.StringIO(text)), partial(io.BytesIO, text.encode()))
         for title, text in texts.items()
     }
     tables = [title for title, sheet in sheets.items() if _is_known(sheet.header)] or list(sheets)
@@ -119,7 +86,7 @@ def _workbook_sheet(path: Path) -> Sheet:
     return sheets[tables[0]]
 
 
-def _text_sheet(name: str, lines: list[str], content: Callable[[], Path | IO[str]]) -> Sheet:
+def _text_sheet(name: str, lines: list[str], content: Callable[[], AbstractContextManager[IO[bytes]]]) -> Sheet:
     if any("\0" in line for line in lines):
         raise InputError(f"{name} is not UTF-8 text. Save it as 'CSV UTF-8' or .xlsx.")
     splits = [_split(lines, separator) for separator in SEPARATORS]
@@ -139,32 +106,8 @@ def _text_sheet(name: str, lines: list[str], content: Callable[[], Path | IO[str
     start = top if headed else top - 1
     # BioGRID and MITAB files are not quoted, and a stray quote in their free text would swallow rows.
     unquoted = any(re.search(r'\t(BIOGRID\t|psi-mi:"MI)', line) for line in lines)
-
-    def load(kinds: Mapping[int, Kind]) -> pd.DataFrame:
-        # Unwanted columns are cut to one byte and not skipped, because `usecols` hides rows with too many cells.
-        types = {i: "category" if i in kinds else "S1" for i in range(width) if kinds.get(i) != "number"}
-        with reading(name), warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                content(),
-                sep=split.separator.replace(" ", r"\s+"),
-                skiprows=start,
-                names=range(width),
-                index_col=False,
-                dtype=types,
-                na_values={i: MISSING for i, kind in kinds.items() if kind == "number"},
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
-                encoding="utf-8",
-            )
-        frame.index += start + 1
-        for spare in range(len(header), width):
-            if (filled := frame[spare].to_numpy() > b" ").any():
-                raise _too_long(name, frame.index[filled.argmax()])
-        return frame[list(kinds)]
-
-    return Sheet(name, header, headed, load, list(body.values()))
+    body_rows = Delimited(name, content, split.separator, not unquoted, start, len(header), width)
+    return Sheet(name, header, headed, body_rows.load, list(body.values()))
 
 
 class _Split(dict[int, list[str]]):
@@ -210,7 +153,9 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _is_known(row: list[str]) -> bool:
-    return sum(plain(cell) in KNOWN for cell in row) >= 2 or row[0].startswith(("#BioGRID Inter", "BioGRID Inter"))
+    return sum(plain(cell) in KNOWN for cell in row[:100]) >= 2 or row[0].startswith(
+        ("#BioGRID Inter", "BioGRID Inter")
+    )
 
 
 def is_mitab(row: list[str]) -> bool:
@@ -237,4 +182,6 @@ def _column_names(row: list[str], below: list[list[str]]) -> list[str]:
     longer = [cells for cells in below if len(cells) > len(header)]
     if len(longer) == len(below) and any(cells[len(header)] for cells in longer):
         header.insert(0, "")
-    return [header[0] or ROW_NAMES, *header[1:]]
+    if "" in header:
+        header[header.index("")] = ROW_NAMES
+    return header

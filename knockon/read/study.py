@@ -96,7 +96,6 @@ def read_study(
     experiments, experiment_of = group_trials(trials, genes, codes)
     flipped = choose_flips(trials, experiments, experiment_of, several(flip), contrast == "flip", notes)
     pooled = pool_rows(files, experiment_of, flipped, codes, significance, threshold, notes)
-    del files
     if contrast != "accept":
         suspects = [
             i

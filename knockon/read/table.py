@@ -9,7 +9,8 @@ import pandas as pd
 
 from knockon.errors import InputError
 from knockon.read.columns import CODES, MISSING, NUMBER, RANGES, SYNONYMS, locate, plain
-from knockon.read.sheet import Kind, Sheet, Source, open_sheet
+from knockon.read.delimited import Kind
+from knockon.read.sheet import Sheet, Source, open_sheet
 from knockon.read.wording import listing
 
 _MISSING = {word.casefold() for word in MISSING}
@@ -176,13 +177,13 @@ def _without_unused(values: pd.Series) -> pd.Series:
 
 
 def _is_filler(frame: pd.DataFrame, headings: Mapping[str, str]) -> np.ndarray:
-    """Which rows are empty, comments, or the header again."""
+    """Which rows are empty, comments, the header again, or a closing total."""
     filler = np.zeros(len(frame), bool)
     if not headings:
         return filler
     name, heading = next(iter(headings.items()))
     cells = frame[name].cat.categories.tolist()
-    if suspects := [cell for cell in cells if cell in ("", heading) or cell.startswith("#")]:
+    if suspects := [cell for cell in cells if cell in ("", heading) or cell.startswith(("#", "```"))]:
         positions = np.flatnonzero(frame[name].isin(suspects))
         rows = frame.iloc[positions].astype(object).fillna("")
         others = rows.drop(columns=name).map(lambda cell: str(cell).strip())
@@ -190,4 +191,5 @@ def _is_filler(frame: pd.DataFrame, headings: Mapping[str, str]) -> np.ndarray:
         comment = rows[name].str.match(r"#(\s|#)")
         repeat = (rows[list(headings)] == list(headings.values())).all(axis=1)
         filler[positions] = lone | comment | repeat
+    filler[-1:] |= (frame[name].iloc[-1:].astype(str).str.casefold() == "total").to_numpy(bool)
     return filler

@@ -1,0 +1,186 @@
+"""From a file to columns, once its layout is known."""
+
+import csv
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from lzma import LZMAError
+from pathlib import Path
+from typing import IO, Literal
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+from pandas.io.common import get_handle
+
+from jitkit import in_threads
+from knockon.errors import InputError
+from knockon.read.columns import MISSING
+
+Kind = Literal["text", "number"]
+Coded = tuple[np.ndarray, np.ndarray]
+"""Each cell's code, and the distinct cells as bytes."""
+
+BLOCK_BYTES = 4 << 20
+BLOCKS_AT_ONCE = 8
+SHORT = 24  # bytes, a multiple of 8
+_DAMAGED = (OSError, EOFError, ValueError, KeyError, SyntaxError, zlib.error, LZMAError, BadZipFile)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the ways in which a file cannot be read into messages."""
+    if not path.is_file():
+        cause = "is a folder or a pipe" if path.exists() else "does not exist"
+        raise InputError(f"{path} {cause}. Give the path of a file.")
+    try:
+        yield
+    except InputError:
+        raise
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or .xlsx; a gzip file's name must end in .gz."
+        ) from error
+    except _DAMAGED as error:
+        raise InputError(f"{path} cannot be read ({str(error).strip()}). Save or download it again.") from error
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, decompressed as its suffix says."""
+    with reading(path), get_handle(path, "rb", compression="infer", is_text=False) as handles:
+        yield handles.handle
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """Open a UTF-8 file, decompressed as its suffix says."""
+    with open_bytes(path) as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+        yield text
+
+
+@dataclass(frozen=True)
+class Delimited:
+    """The body of a delimited table."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    separator: str  # a space stands for any run of them
+    quoted: bool
+    skip: int  # the rows above the body
+    columns: int
+    width: int  # more than `columns` if rows end in separators
+
+    def load(self, kinds: Mapping[int, Kind]) -> pd.DataFrame:
+        """The columns at these positions, indexed by row number. Text is categorical."""
+        types = {i: f"S{SHORT}" for i, kind in kinds.items() if kind == "text"}
+        texts: dict[int, list[Coded]] = {i: [] for i in types}
+        numbers = []
+        np.empty(30 << 20, np.uint8)  # Once it has freed this much, glibc reuses the parser's buffers between blocks.
+        with self.open() as file:
+            blocks = self._blocks(file)
+            work = partial(self._columns, [i for i in kinds if i not in types], types)
+            while parts := in_threads(work, islice(blocks, BLOCKS_AT_ONCE)):
+                numbers.append(pd.concat([frame for frame, _ in parts], ignore_index=True))
+                for i, column in texts.items():
+                    column += [coded[i] for _, coded in parts]
+            frame = pd.concat(numbers, ignore_index=True)
+            for i, column in texts.items():
+                frame[i] = _join_text(column)
+        frame = frame[list(kinds)]
+        return frame.set_axis(pd.RangeIndex(self.skip + 1, self.skip + 1 + len(frame)))
+
+    def _blocks(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole rows, each with the number of lines before it."""
+        before = 0
+        while block := file.read(max(BLOCK_BYTES, self.width << 14)):
+            pieces = [block, file.readline()]
+            in_quotes = self.quoted and sum(piece.count(b'"') for piece in pieces if b'"' in piece) % 2
+            while in_quotes and (line := file.readline()):
+                pieces.append(line)
+                in_quotes ^= line.count(b'"') % 2
+            # pandas cuts a first row that is too long without complaint, so a later block starts with a spare one.
+            spare = self.separator.join("0" * self.width).encode() + b"\n" if before else b""
+            yield before, b"".join([spare, *pieces])
+            before += sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) for piece in pieces)
+
+    def _columns(
+        self, numbers: list[int], types: dict[int, str], block: tuple[int, bytes]
+    ) -> tuple[pd.DataFrame, dict[int, Coded]]:
+        """A block's numbers and texts. Text is parsed as fixed-width bytes, twice as fast, until a cell is too long."""
+        tried = dict(types)
+        frame = self._parse(numbers, tried, *block)
+        cells = {i: np.ascontiguousarray(frame[i], kind) for i, kind in tried.items()}
+        if long := [i for i in cells if tried[i] != "O" and cells[i].view(np.uint8)[SHORT - 1 :: SHORT].any()]:
+            types.update(dict.fromkeys(long, "O"))
+            return self._columns(numbers, types, block)
+        return frame[numbers].copy(), {i: _code(column) for i, column in cells.items()}
+
+    def _parse(self, numbers: list[int], texts: dict[int, str], before: int, content: bytes) -> pd.DataFrame:
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(content),
+                sep=self.separator.replace(" ", r"\s+"),
+                skiprows=0 if before else self.skip,
+                names=range(self.width),
+                index_col=False,
+                # Unwanted columns are cut to a byte and not skipped, because `usecols` hides rows that are too long.
+                dtype={i: texts.get(i, "S1") for i in set(range(self.width)).difference(numbers)},
+                na_values=dict.fromkeys(numbers, MISSING) if "O" in texts.values() else MISSING,  # bytes are never NA
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+                low_memory=False,
+            )
+        except pd.errors.ParserError as error:
+            shift = max(before - 1, 0)
+            if long_row := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
+                raise self._too_long(shift + int(long_row[1])) from error
+            if quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+                row = shift + int(quote[1]) + 1
+                raise InputError(f"{self.name}, row {row}: a quote is never closed. Remove it.") from error
+            raise
+        frame = frame.iloc[1:] if before else frame
+        for spare in range(self.columns, self.width):
+            if (filled := np.asarray(frame[spare], "S1") > b" ").any():
+                raise self._too_long((before or self.skip) + int(filled.argmax()) + 1)
+        return frame
+
+    def _too_long(self, row: int) -> InputError:
+        return InputError(
+            f"{self.name}, row {row}: there are more cells than columns. "
+            "Put quotes round a cell that holds the separator, or add the missing heading."
+        )
+
+
+def _code(cells: np.ndarray) -> Coded:
+    """Fixed-width cells are compared eight bytes at a time."""
+    if cells.dtype == object:
+        codes, distinct = pd.factorize(cells)
+        return _narrow(codes, len(distinct)), np.array([cell.encode() for cell in distinct], object)
+    words = cells.view(np.uint64).reshape(-1, SHORT // 8).T
+    codes, distinct = pd.factorize(words[0], size_hint=1 << 14)
+    for word in filter(np.any, words[1:]):
+        more, endings = pd.factorize(word, size_hint=1 << 14)
+        codes, distinct = pd.factorize(codes * len(endings) + more, size_hint=1 << 14)
+    example = np.empty(len(distinct), np.intp)
+    example[codes] = np.arange(len(codes))
+    return _narrow(codes, len(distinct)), cells[example]
+
+
+def _join_text(parts: list[Coded]) -> pd.Categorical:
+    cells = np.concatenate([distinct for _, distinct in parts])
+    merged, distinct = pd.factorize(cells) if cells.dtype == object else _code(cells)
+    recodings = np.split(_narrow(merged, len(distinct)), np.cumsum([len(distinct) for _, distinct in parts])[:-1])
+    codes = np.concatenate([recoding[codes] for recoding, (codes, _) in zip(recodings, parts, strict=True)])
+    return pd.Categorical.from_codes(codes, pd.Index([cell.decode() for cell in distinct], object), validate=False)
+
+
+def _narrow(codes: np.ndarray, size: int) -> np.ndarray:
+    return codes.astype(np.min_scalar_type(-size - 1))
