@@ -34,10 +34,11 @@ CENTRED = MODEL % (
     "b[g, 1:2] ~ dmnorm(theta / 2, omega)\n alpha[g, 1:2] <- b[g, 1:2] - theta / 2",
 )
 RIVALS = {
-    "JAGS, the model as stated": (STATED, False, 200, 400),
-    "JAGS, centred": (CENTRED, False, 200, 400),
-    "JAGS, as stated, glm module": (STATED, True, 10, 40),
+    "JAGS, the model as stated": (STATED, False, 100, 250),
+    "JAGS, centred": (CENTRED, False, 150, 400),
 }
+# JAGS's block sampler mixes well, but takes minutes for a few sweeps at 370 genes, so it runs on fewer.
+BLOCKED = {"JAGS, glm module": (STATED, True, 50, 300)}
 
 
 def lapatinib_links(data, genes):
@@ -68,7 +69,7 @@ def as_r(**values):
 
 
 def run_jags(links, model, glm, warm_up, sweeps):
-    """One chain's draws (1 x draw x parameter) of theta, inverse(Sigma) and alpha, and the kept sweeps' share of the time."""
+    """Draws (1 x draw x parameter) of theta, inverse(Sigma) and alpha, and the kept sweeps' share of the time."""
     genes = links.shape[1]
     i, j = np.triu_indices(genes, 1)
     y = links[:, i, j].T.astype(int)
@@ -108,11 +109,11 @@ def agreement(links):
         print(f"| {method} | {np.sqrt(np.mean(z**2)):.2f} | {np.abs(z).max():.2f} |")
 
 
-def speed(links):
-    runs = {"knockon": run_knockon(links)} | {name: run_jags(links, *rival) for name, rival in RIVALS.items()}
+def speed(links, rivals):
+    runs = {"knockon": run_knockon(links)} | {name: run_jags(links, *rival) for name, rival in rivals.items()}
     print(f"\nThe slowest parameter at {links.shape[1]} genes, on one core\n")
     print(
-        "| Sampler | Draws | ESS | CPU s | ESS per CPU s | ESS per wall s | knockon's lead (CPU) | Lead if all draws were independent |"
+        "| Sampler | Draws | ESS | CPU s | ESS per CPU s | ESS per wall s | Lead | Lead, were its draws independent |"
     )
     print("|---" * 8 + "|")
     best = None
@@ -125,4 +126,5 @@ def speed(links):
 
 if __name__ == "__main__":
     agreement(lapatinib_links(Path(sys.argv[1]), 30))
-    speed(lapatinib_links(Path(sys.argv[1]), 370))
+    speed(lapatinib_links(Path(sys.argv[1]), 370), RIVALS)
+    speed(lapatinib_links(Path(sys.argv[1]), 80), BLOCKED)

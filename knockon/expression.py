@@ -1,5 +1,6 @@
 """Tables of abundances, as `prior` and `rewire` take them."""
 
+import re
 from os import PathLike
 
 import numpy as np
@@ -7,7 +8,10 @@ import pandas as pd
 
 from knockon.progress import log
 from knockon.read import Source, read_matrix
+from knockon.read.columns import plain
 from knockon.read.wording import count, listing
+
+NAME_HEADING = "(sample|patient|gene|entrez)(id|name)?|id|unnamed0"
 
 
 def source_name(source: object, what: str) -> str:
@@ -15,9 +19,18 @@ def source_name(source: object, what: str) -> str:
     return str(source) if isinstance(source, str | PathLike) else f"the {what} frame"
 
 
+def with_row_names(source: Source) -> Source:
+    """A frame of numbers names its rows by its index, unless its first column is headed as names are."""
+    if not isinstance(source, pd.DataFrame) or not all(map(pd.api.types.is_any_real_numeric_dtype, source.dtypes)):
+        return source
+    if source.index.name is None and re.fullmatch(NAME_HEADING, plain(str(next(iter(source), "")))):
+        source = source.set_index(source.columns[0])
+    return source.set_axis(source.index.astype(str))
+
+
 def read_finite(source: Source, what: str) -> pd.DataFrame:
     """Read a matrix. An infinite value, such as the logarithm of 0, counts as missing."""
-    frame = read_matrix(source)
+    frame = read_matrix(with_row_names(source))
     infinite = np.isinf(frame.to_numpy())
     if infinite.any():
         log.warning("Read %s of %s as missing.", count(infinite.sum(), "infinite value"), source_name(source, what))

@@ -1,22 +1,19 @@
 """From a network and its evidence to a network with one probability for each edge."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from knockon.errors import InputError
-from knockon.files import whole_file, write_table
-from knockon.priors import calibration, curated, samples
+from knockon.priors import calibration, curated, output, samples
 from knockon.priors.update import Variances, update
 from knockon.progress import log
 from knockon.read import Source, read_table
 from knockon.read.names import NameMap, read_names, unify
-from knockon.read.network import EDGE, PRIORS, Networks, genes_of, merge_edges, pool_edges, read_edge_files, several
-from knockon.read.wording import count, listing
+from knockon.read.network import Networks, genes_of, merge_edges, pool_edges, read_edge_files, several
+from knockon.read.wording import listing
 
 
 def prior(
@@ -68,21 +65,8 @@ def prior(
     variances = Variances(effect_variance, noise_variance)
     consumed = [*evidence, *calibrations, *scores]
     _check(baseline, consumed, scores, reference, regulators, targets, covariates)
-    _check_outputs(
-        out,
-        plot,
-        [
-            *several(network),
-            *several(pd_network),
-            *several(pp_network),
-            regulators,
-            targets,
-            covariates,
-            reference,
-            names,
-            *calibrations.values(),
-        ],
-    )
+    inputs = [*several(network), *several(pd_network), *several(pp_network), *calibrations.values()]
+    output.check_outputs(out, plot, [*inputs, regulators, targets, covariates, reference, names])
 
     notes: list[str] = []
     files = read_edge_files(network, edge_type, pd_network, pp_network, organism, notes)
@@ -107,17 +91,15 @@ def prior(
     for note in notes:
         log.info(note)
 
-    log_odds = edges["log_lr"].to_numpy()
     if layers:
         layers += [] if covariates is None else [samples.read_covariates(covariates)]
-        results = update(edges, log_odds, samples.match(layers, genes, scale), variances)
-        results.insert(results.columns.get_loc("p_low"), "p_hard", (log_odds >= logit(baseline) - 1e-9).astype(int))
-        _summarise(results, edges["p_activating"])
+        results = update(edges, baseline, samples.match(layers, genes, scale), variances)
+        output.summarise(results, edges["p_activating"])
     else:
-        results = pd.DataFrame({"probability": expit(log_odds), "p_activating": edges["p_activating"]})
+        results = pd.DataFrame({"probability": expit(edges["log_lr"]), "p_activating": edges["p_activating"]})
         results = results.dropna(axis=1, how="all")
-    table = _as_network(edges, results, consumed)
-    _write(table, out, plot, bool(layers))
+    table = output.as_network(edges, results, consumed)
+    output.write(table, out, plot, bool(layers))
     return table
 
 
@@ -144,51 +126,3 @@ def _check(
         )
     if (regulators is None) != (targets is None) or (regulators is None and covariates is not None):
         raise InputError("Matched samples need both --regulators and --targets. One table may serve as both.")
-
-
-def _check_outputs(out: str | Path | None, plot: str | Path | None, inputs: list[object]) -> None:
-    if plot is not None and Path(plot).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{plot} is no name for a plot. End it in .png, .pdf or .svg.")
-    taken = {Path(source).resolve() for source in inputs if isinstance(source, str | Path)}
-    for path in filter(None, (out, plot)):
-        if Path(path).resolve() in taken:
-            raise InputError(f"{path} is already one of this run's files, and would be lost. Choose a new name.")
-        taken.add(Path(path).resolve())
-
-
-def _as_network(edges: pd.DataFrame, results: pd.DataFrame, consumed: list[str]) -> pd.DataFrame:
-    """The edges with their results and the user's other columns. A directed `pp` edge points from its source."""
-    others = edges.drop(columns=[*EDGE, *PRIORS, *curated.STANDARD, *consumed, *results], errors="ignore")
-    table = pd.concat([edges[EDGE], results, others], axis=1)
-    table = table.astype({name: object for name, kind in table.dtypes.items() if isinstance(kind, pd.CategoricalDtype)})
-    if "directed" in table:
-        turned = edges["p_forward"] == 0
-        table.loc[turned, ["source", "target"]] = table.loc[turned, ["target", "source"]].to_numpy()
-        table["directed"] = table["directed"].mask(table["type"] == "pp", edges["p_forward"].notna().astype(float))
-    return table
-
-
-def _summarise(results: pd.DataFrame, p_activating: pd.Series) -> None:
-    tested = results["samples"] > 0
-    log.info(
-        "Tested %s, of which %s have a probability above 0.5; %s turn on the prior, and %s have an outlier.",
-        count(tested.sum(), "edge"),
-        *(f"{flag[tested].sum():,}" for flag in (results["probability"] > 0.5, results["prior_sensitive"])),
-        f"{results['outlier_sample'].count():,}",
-    )
-    if untested := (~tested).sum():
-        cause = "a gene is not in its table, is constant, or has too few samples"
-        log.warning("The samples say nothing about %s of %s: %s.", f"{untested:,}", count(len(results), "edge"), cause)
-    score = np.sign(p_activating - 0.5) * results["coefficient"] / results["coefficient_sd"]
-    if opposed := (p_activating.isin([0, 1]) & (score < -3)).sum():
-        log.warning("The coefficient clearly opposes the stated sign of %s. The sign is kept.", count(opposed, "edge"))
-
-
-def _write(table: pd.DataFrame, out: str | Path | None, plot: str | Path | None, has_samples: bool) -> None:
-    with ExitStack() as files:
-        if out is not None:
-            write_table(table, files.enter_context(whole_file(out)))
-        if plot is not None:
-            from knockon.priors.plot import draw
-
-            draw(table, has_samples).savefig(files.enter_context(whole_file(plot)), dpi=150)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knockon.errors import InputError
-from knockon.expression import one_row_a_gene, read_finite, source_name
+from knockon.expression import one_row_a_gene, read_finite, source_name, with_row_names
 from knockon.progress import log
 from knockon.read import Source, read_table
 from knockon.read.columns import MISSING, NUMBER
@@ -41,7 +41,7 @@ def read_layer(source: Source, what: str, genes: Collection[str]) -> Layer:
 
 def read_covariates(source: Source) -> Layer:
     """Read a table of samples and their covariates. A column of words becomes one indicator for each word."""
-    table = read_table(source.set_axis(source.index.astype(str)) if _is_indexed(source) else source)
+    table = read_table(with_row_names(source))
     first, *names = table.frame
     if not names:
         raise InputError(f"{table.name} has one column. Give the sample first, then a column for each covariate.")
@@ -83,8 +83,3 @@ def match(layers: list[Layer], genes: Mapping[str, str], scale: bool) -> Matched
         x, y = (layer.div(layer.std(axis=1).replace(0, 1), axis=0) for layer in (x, y))
     design = frames[2].loc[samples].to_numpy(float).T if len(frames) > 2 else np.empty((0, len(samples)))
     return Matched(np.array(samples, object), x, y, design)
-
-
-def _is_indexed(source: Source) -> bool:
-    """Whether a frame of numbers has its samples, which may be numbers too, as its index."""
-    return isinstance(source, pd.DataFrame) and all(map(pd.api.types.is_any_real_numeric_dtype, source.dtypes))

@@ -27,12 +27,12 @@ class Variances:
                 raise InputError(f"--{name}-variance is {value}. Give a finite number above 0.")
 
 
-def update(edges: pd.DataFrame, curated: np.ndarray, matched: Matched, variances: Variances) -> pd.DataFrame:
+def update(edges: pd.DataFrame, baseline: float, matched: Matched, variances: Variances) -> pd.DataFrame:
     """The posterior columns of each edge. One that the samples cannot test keeps its curated probability.
 
     A `pp` edge has no source, so it is tested both ways round where the tables allow, and its Bayes factor is the mean.
     """
-    is_pp = (edges["type"] == "pp").to_numpy()
+    curated, is_pp = edges["log_lr"].to_numpy(), (edges["type"] == "pp").to_numpy()
     edge, sums = _test(edges, is_pp, matched, least_freedom=3 if variances.noise is None else 1)
     fit = regression.estimate(sums, variances.effect, variances.noise)
     log_bf = [
@@ -60,6 +60,7 @@ def update(edges: pd.DataFrame, curated: np.ndarray, matched: Matched, variances
             "samples": tests["samples"].fillna(0).astype(int),
             "p_curated": expit(curated),
             "p_no_prior": np.where(tested, expit(evidence), np.nan),
+            "p_hard": (curated >= logit(baseline) - 1e-9).astype(int),
             "p_low": low,
             "p_high": high,
             "prior_sensitive": ((low <= 0.5) & (high > 0.5)).astype(int),

@@ -122,7 +122,7 @@ def _tabulate(
     propensity = posterior.draws.propensity.mean(axis=(0, 1), dtype=np.float64)
     first, second = rewired(propensity, conditions.links, cutoffs)
     pairs = tables.pair_table(conditions, posterior, propensity, first, second)
-    crosstalks = pathway and pathway.crosstalks(pairs, first[pairs.index], second[pairs.index])
+    crosstalks = pathway.crosstalks(pairs, first[pairs.index], second[pairs.index]) if pathway else None
     genes = tables.gene_table(conditions, posterior, first, second)
 
     lines = [_convergence(posterior), chance.verdict("Rewired pairs", len(pairs), permuted, "pairs")]

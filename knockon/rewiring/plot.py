@@ -19,7 +19,7 @@ def draw(result: Rewiring) -> Figure:
     counts = {
         name: label for name, label in counts.items() if result.permutations is not None and name in result.permutations
     }
-    layout = [["effects", "changes", name] for name in counts] or [["effects", "changes"]]
+    layout: list = [["effects", "changes", name] for name in counts] or [["effects", "changes"]]
     figure = Figure(figsize=(4.6 * len(layout[0]), 4.6), layout="constrained")
     panels = figure.subplot_mosaic(layout)
     _effects(panels["effects"], result.genes)

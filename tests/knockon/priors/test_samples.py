@@ -57,6 +57,13 @@ def test_the_units_the_order_and_the_orientation_of_the_tables_make_no_differenc
     pd.testing.assert_frame_equal(other, prior(network, x, y))
 
 
+def test_a_frames_column_of_sample_numbers_is_matched_and_not_its_positions():
+    network, x, y = layers()
+    numbered = [layer.set_axis(pd.Index(range(100, 130), name="sample")) for layer in (x, y)]
+    found = prior(network, numbered[0].reset_index(), numbered[1][::-1].reset_index())
+    pd.testing.assert_frame_equal(found, prior(network, x, y))
+
+
 def test_a_batch_effect_is_no_evidence_once_the_batch_is_a_covariate():
     network, x, y = layers(60, slope=0)
     batch = pd.DataFrame({"batch": ["one", "two", "three"] * 20}, x.index)

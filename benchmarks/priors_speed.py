@@ -1,0 +1,75 @@
+"""How long `prior` takes, from Python and from the command line, beside a loop over scipy's `linregress`.
+
+python -m benchmarks.priors_speed
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.stats import linregress
+
+import knockon
+
+SAMPLES = 200
+
+
+def run_command(*arguments):
+    """Run knockon, and return its wall seconds, CPU seconds and peak megabytes as cells of a table."""
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "knockon", "-q", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"knockon {arguments[0]} failed")
+    return f"{time.perf_counter() - began:.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {usage.ru_maxrss / 1024:,.0f}"
+
+
+def inputs(edges, regulators, targets):
+    rng = np.random.default_rng(0)
+    x, y = (
+        pd.DataFrame(rng.normal(size=(SAMPLES, genes)).round(4)).add_prefix(prefix).add_prefix("s", axis=0)
+        for prefix, genes in (("R", regulators), ("T", targets))
+    )
+    source, target = np.divmod(rng.choice(regulators * targets, edges, replace=False), targets)
+    network = pd.DataFrame({"source": x.columns[source], "target": y.columns[target], "type": "pd"})
+    return network.assign(probability=rng.random(edges).round(3)), x, y
+
+
+def timed(work, *arguments, **options):
+    wall, cpu = time.perf_counter(), time.process_time()
+    work(*arguments, **options)
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def main():
+    knockon.prior(*inputs(100, 10, 100))
+    print("| Edges | How | Wall s | CPU s | Peak MB |\n|---|---|---|---|---|")
+    for size in ((10_000, 100, 2000), (1_000_000, 1000, 20_000)):
+        network, x, y = inputs(*size)
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, name) for name in ("network.tsv", "x.tsv", "y.tsv", "out.tsv")]
+            for table, path in zip((network.set_index("source"), x, y), paths, strict=False):
+                table.to_csv(path, sep="\t")
+            cost = run_command("prior", paths[0], "--regulators", paths[1], "--targets", paths[2], "--out", paths[3])
+        print(f"| {size[0]:,} | command line | {cost} |")
+        rng = np.random.default_rng(1)
+        gappy, covariates = y.mask(rng.random(y.shape) < 0.1), pd.DataFrame(rng.normal(size=(SAMPLES, 3)), x.index)
+        some = [(x[edge.source].to_numpy(), y[edge.target].to_numpy()) for edge in network[:2000].itertuples()]
+        runs = {
+            "Python": timed(knockon.prior, network, x, y),
+            "Python, 10% missing, 3 covariates": timed(knockon.prior, network, x, gappy, covariates=covariates),
+            "`linregress`, scaled up from 2,000": np.multiply(
+                timed(list, (linregress(*p) for p in some)), size[0] / 2000
+            ),
+        }
+        for name, (wall, cpu) in runs.items():
+            print(f"| {size[0]:,} | {name} | {wall:.2f} | {cpu:.2f} | |")
+
+
+if __name__ == "__main__":
+    main()
