@@ -20,7 +20,7 @@ from knockon.files import check_folder
 from knockon.options import Options
 from knockon.pairs import modelled_pairs
 from knockon.progress import log
-from knockon.read import read_study
+from knockon.read import find_genes, match_genes, read_study
 from knockon.result import Result
 from knockon.study import Study
 
@@ -67,13 +67,15 @@ def read_inputs(network: Any, effects: Any, options: dict[str, Any]) -> tuple[St
     """Check the model's options, read the study with the others, and log how it was read."""
     of_model = {field.name for field in fields(Options)}
     chosen = {name: value for name, value in options.items() if name in of_model}
-    checked = Options(**chosen | {"redundant": _groups(chosen.get("redundant") or ())})
+    redundant = chosen.pop("redundant", None) or ()
+    checked = Options(**chosen)
     study = read_study(network, effects, **{name: value for name, value in options.items() if name not in of_model})
     for note in study.notes:
         log.info(note)
     if checked.model == "published" and options.get("threshold") is None and _has_ratios_alone(study):
         raise InputError("The published model needs to know which ratios are effects. Give p-values or --threshold.")
-    return study, checked
+    groups = [redundant] if isinstance(redundant, str) else redundant
+    return study, replace(checked, redundant=tuple(_group(study, group) for group in groups))
 
 
 def solve(study: Study, options: Options) -> Result:
@@ -97,10 +99,14 @@ def solve(study: Study, options: Options) -> Result:
     return Result(finder, fit.model, fit.annotation, record)
 
 
-def _groups(redundant: str | Iterable[str | Iterable[str]]) -> tuple[tuple[str, ...], ...]:
-    """Groups of names, each given as "FUS3,KSS1" or as a list."""
-    groups = [redundant] if isinstance(redundant, str) else redundant
-    return tuple(tuple(group.split(",") if isinstance(group, str) else group) for group in groups)
+def _group(study: Study, group: str | Iterable[str]) -> tuple[str, ...]:
+    """The names in a group of redundant genes, given as a list or as "FUS3,KSS1". A comma may be part of a name."""
+    names: list[str] = []
+    for part in group.split(",") if isinstance(group, str) else group:
+        names.append(f"{names.pop()},{part}" if names and match_genes(study, [f"{names[-1]},{part}"])[0] >= 0 else part)
+    if len(set(find_genes(study, names))) < 2:
+        raise InputError(f"A redundant group needs two genes or more, such as FUS3,KSS1, but one has only {names}.")
+    return tuple(names)
 
 
 def _has_ratios_alone(study: Study) -> bool:

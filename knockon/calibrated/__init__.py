@@ -4,7 +4,6 @@ import numpy as np
 
 from knockon.annotation import Fit
 from knockon.calibrated.decoding import decode
-from knockon.calibrated.knobs import K
 from knockon.calibrated.learning import Learner
 from knockon.calibrated.model import restore
 from knockon.calibrated.pruning import paths_per_pair, pruned
@@ -31,15 +30,16 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     for _ in range(ROUNDS_PER_LENGTH):
         learner.round(1)
     direct = learner.edges(learner.run.probabilities())
-    lengths = [*np.repeat(range(2, finder.max_length), ROUNDS_PER_LENGTH), *[finder.max_length] * int(K.get("rounds", ROUNDS))]
+    lengths = [*np.repeat(range(2, finder.max_length), ROUNDS_PER_LENGTH), *[finder.max_length] * ROUNDS]
     for longest in track(lengths, "Learning"):
         learner.round(longest)
-    annotation, score = decode(learner, learner.finish(LAST_SWEEPS), direct)
+    beliefs, unsettled = learner.finish(LAST_SWEEPS)
+    annotation, score = decode(learner, beliefs, direct)
     record = {
         "score": score,
         "converged": learner.run.converged,
         "sweeps": learner.run.sweeps,
-        "unsettled_edges": learner.unsettled,
+        "unsettled_edges": unsettled,
         "parameters": learner.parameters(),
     }
     if most:

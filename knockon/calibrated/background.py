@@ -6,17 +6,19 @@ their own mixture of sizes.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from jitkit import in_threads, kernel
-from knockon.calibrated.knobs import K
 from knockon.calibrated.levels import likelihoods
 from knockon.pairs import Pairs
 
 PRIOR_ODDS = 0.02
 PRIOR_SIZES = np.array([[0.4, 0.3, 0.15, 0.1, 0.05], [0.1, 0.3, 0.3, 0.2, 0.1]])
+PRIOR_CHANGES = 20  # the weight of those two priors
+PRIOR_OWN_CHANGES = 2  # and of the prior that an experiment or a gene is typical
 CHUNKS = 4
 
 
@@ -43,7 +45,7 @@ class Background:
         """Each pair's log likelihood by (any plus path on, any minus path on), relative to none."""
         tables = np.empty((len(pairs), 2, 2))
         _fill_tables(self._screen(pairs, levels), tables)
-        return np.log(tables, out=tables) * K.get('tau', 1)
+        return np.log(tables, out=tables)
 
     def updated(self, pairs: Pairs, levels: np.ndarray, factor: np.ndarray, signs: np.ndarray) -> "Background":
         """One EM step. Pair `i` expects `signs[factor[i]]` of its paths, or has no path if that is -1."""
@@ -56,14 +58,15 @@ class Background:
             return tallies
 
         bounds = np.linspace(0, len(pairs), min(CHUNKS, 1 + len(pairs) // 100_000) + 1).astype(int)
-        found = Tallies(*map(sum, zip(*in_threads(work, zip(bounds, bounds[1:], strict=False)), strict=True)))
-        sizes = np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + np.array([[20], [K.get("ns", 20)]]) * PRIOR_SIZES
+        found = Tallies(*map(sum, zip(*in_threads(work, pairwise(bounds)), strict=True)))
+        sizes = (
+            np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + PRIOR_CHANGES * PRIOR_SIZES
+        )
         changes, expected = found.experiments.sum(axis=0)
-        step = (changes + K.get("a0", 20)) / (expected + K.get("a0", 20) * self.odds / PRIOR_ODDS)
+        step = (changes + PRIOR_CHANGES) / (expected + PRIOR_CHANGES * self.odds / PRIOR_ODDS)
 
         def multipliers(old: np.ndarray, tally: np.ndarray) -> np.ndarray:
-            al = K.get("al", 2)
-            return (tally[:, 0] + al) / (step * tally[:, 1] / old + al)
+            return (tally[:, 0] + PRIOR_OWN_CHANGES) / (step * tally[:, 1] / old + PRIOR_OWN_CHANGES)
 
         return Background(
             np.minimum(self.odds * step, 1),

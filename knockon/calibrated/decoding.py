@@ -6,10 +6,8 @@ import numpy as np
 
 from factorgraph import FactorGraph, best_assignment
 from factorgraph.arrays import offsets_of
-from factorgraph.signed_or import SignedOr
 from knockon.annotation import DIRECTION, SIGN, Annotation, cardinalities, possible
 from knockon.calibrated.flips import flip_chances, with_flips
-from knockon.calibrated.knobs import K
 from knockon.calibrated.learning import Learner
 from knockon.study import Network
 
@@ -27,10 +25,18 @@ def decode(learner: Learner, beliefs: np.ndarray, direct: np.ndarray) -> tuple[A
     probabilities = _with_direct_vote(network, with_flips(network, beliefs, flips), direct)
     beliefs = with_flips(network, beliefs, flips.round())
 
-    present, activating, forward = (probabilities[:, chosen].sum(axis=1) for chosen in (SIGN != 0, SIGN > 0, DIRECTION > 0))
-    sign, direction = ((share >= needed).astype(np.int8) - (present - share >= needed) for share in (activating, forward))
-    agrees = ((sign[:, None] == 0) | (sign[:, None] == SIGN)) & ((direction[:, None] == 0) | (direction[:, None] == DIRECTION))
-    state, score = _joint(learner, agrees & (probabilities >= PLAUSIBLE * (probabilities * agrees).max(axis=1, keepdims=True)), beliefs)
+    present, activating, forward = (
+        probabilities[:, chosen].sum(axis=1) for chosen in (SIGN != 0, SIGN > 0, DIRECTION > 0)
+    )
+    sign, direction = (
+        (share >= needed).astype(np.int8) - (present - share >= needed) for share in (activating, forward)
+    )
+    agrees = ((sign[:, None] == 0) | (sign[:, None] == SIGN)) & (
+        (direction[:, None] == 0) | (direction[:, None] == DIRECTION)
+    )
+    state, score = _joint(
+        learner, agrees & (probabilities >= PLAUSIBLE * (probabilities * agrees).max(axis=1, keepdims=True)), beliefs
+    )
     with np.errstate(divide="ignore"):
         logs = np.log(beliefs / beliefs.max(axis=1, keepdims=True))
     annotation = Annotation(

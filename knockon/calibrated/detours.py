@@ -8,13 +8,17 @@ regulator that its paths pass through: one more variable, which competes with th
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from factorgraph import FactorGraph
 from factorgraph.signed_or import SignedOr
 from jitkit import kernel
+from knockon.pairs import Pairs
+from knockon.study import Network
 from pathfinding import MixedGraph
 
 PRIOR_RATE = 0.02
+NEGLIGIBLE = 0.05
 LEAST_EVIDENCE = 3.0  # a detour whose regulon could not give it these log odds is left out
 
 
@@ -22,6 +26,7 @@ LEAST_EVIDENCE = 3.0  # a detour whose regulon could not give it these log odds 
 class Detours:
     variables: np.ndarray
     experiment: np.ndarray
+    regulator: np.ndarray
     possible: np.ndarray  # for each experiment, its detours including those left out
     rate: float = PRIOR_RATE
     transmission: float = 0.6
@@ -40,15 +45,44 @@ class Detours:
         """Learn how often a detour reaches each gene of the regulon, from expected counts."""
         self.transmission = (on + 6) / (valid + 10)
 
+    def reach(self, signs: np.ndarray, network: Network, edges: np.ndarray, genes: int) -> np.ndarray:
+        """Rows of experiment, gene, and the chances that some detour is on with plus and with minus.
+
+        `signs` and `edges` are the plus and minus probabilities of the detours and of the network's edges.
+        """
+        likely, pd = signs.sum(axis=1) > NEGLIGIBLE, ~network.is_pp & (edges.sum(axis=1) > NEGLIGIBLE)
+        places = self.experiment[likely], self.regulator[likely]
+        plus, minus = (csr_array((each, places), (len(self.possible), genes)) for each in signs[likely].T)
+        # Complex numbers let one sparse matrix carry both signs: plus is real and minus imaginary.
+        same, flipped = (
+            csr_array((edges[pd] @ way, (network.source[pd], network.target[pd])), (genes, genes))
+            for way in ([1, 1j], [1j, 1])
+        )
+        both = (plus @ same + minus @ flipped).sorted_indices().tocoo()
+        chances = np.minimum(np.column_stack([both.data.real, both.data.imag]), 1) * self.transmission
+        return np.column_stack([*both.coords, chances]).astype(np.float32)
+
+
+def fold_detours(tables: np.ndarray, pairs: Pairs, reach: np.ndarray) -> None:
+    """Sum the detours, at their fitted `reach`, into these pairs' log tables, for questions about listed paths alone."""
+    keys = np.append(reach[:, 0].astype(np.int64) << 32 | reach[:, 1].astype(np.int64), -1)
+    wanted = pairs.experiment.astype(np.int64) << 32 | pairs.gene
+    row = np.searchsorted(keys[:-1], wanted)
+    reached = np.flatnonzero(keys[row] == wanted)
+    values, (plus, minus) = np.exp(tables[reached]), reach[row[reached], 2:].T[:, :, None]
+    values[:, 0, :] += plus * (values[:, 1, :] - values[:, 0, :])
+    values[:, :, 0] += minus * (values[:, :, 1] - values[:, :, 0])
+    tables[reached] = np.log(values / values[:, :1, :1])
+
 
 def add_detours(graph: FactorGraph, listed: SignedOr, experiment: np.ndarray, network: MixedGraph) -> Detours:
     """Add the detours' variables, and the `listed` factors with the detours' paths as a last class."""
-    bounds = np.searchsorted(experiment, np.arange(experiment.max(initial=-1) + 2))
     promise = np.maximum(np.maximum(listed.tables[:, 0, 1], listed.tables[:, 1, 0]), 0)
     pair, step = _last_steps(listed.offsets, listed.steps)
     regulators, regulator = np.unique(network.tail[::2], return_inverse=True)
+    shape = experiment.max(initial=-1) + 1, len(regulators)
     route = experiment[pair].astype(np.int64) * len(regulators) + regulator[step >> 1]
-    exists = np.bincount(route, minlength=(len(bounds) - 1) * len(regulators)) > 0
+    exists = np.bincount(route, minlength=np.prod(shape)) > 0
     kept = np.bincount(route, promise[pair], len(exists)) > LEAST_EVIDENCE
 
     variables = graph.add_variables(np.full(kept.sum(), 3))
@@ -61,8 +95,8 @@ def add_detours(graph: FactorGraph, listed: SignedOr, experiment: np.ndarray, ne
         steps[places + np.arange(len(pair)), :2] = np.column_stack([first, step])
     classes = np.insert(listed.classes, places, len(listed.weights))
     graph.add(SignedOr(listed.offsets + added, steps, classes, np.ones((len(listed.weights) + 1, 2, 2)), listed.tables))
-    possible = exists.reshape(len(bounds) - 1, len(regulators)).sum(axis=1)
-    return Detours(variables, np.flatnonzero(kept) // max(1, len(regulators)), possible)
+    experiments, columns = np.nonzero(kept.reshape(shape))
+    return Detours(variables, experiments, regulators[columns], exists.reshape(shape).sum(axis=1))
 
 
 def _last_steps(offsets: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import expit
 
 from knockon.annotation import STATES
-from knockon.calibrated.knobs import K
 from knockon.calibrated.senders import ACTIVATING, ACTIVE, Senders
 from knockon.study import Network
 
@@ -34,13 +33,8 @@ class EdgePriors:
         )
         traits = {"log_evidence": np.repeat(np.log(np.maximum(log_lr, 1)), self._ways)}
         if self.type == "pp":
-            binds_dna = np.isin(ends, network.source[~network.is_pp]) * K.get("totf", 1)
             partners = np.log(np.bincount(ends.ravel())[ends]).sum(axis=1)  # of both ends, so it favours no direction
-            traits |= {
-                "log_partners": np.repeat(partners, 2),
-                "from_regulator": binds_dna.ravel(),
-                "to_regulator": binds_dna[:, ::-1].ravel(),
-            }
+            traits["log_partners"] = np.repeat(partners, 2)
         plus = _informed(ACTIVATING, np.repeat(activating, self._ways)[:, None])
         self.senders = Senders(ends[:, : self._ways].ravel(), traits, plus, PRIOR_CLASSES[self.type])
         self._sending = np.zeros((len(edges), self._ways, 2))  # each arc's chance, by sign, were it unopposed

@@ -8,7 +8,6 @@ on the paths that start or end at the gene, so those are weighed here.
 import numpy as np
 from scipy.special import expit
 
-from knockon.calibrated.knobs import K
 from knockon.calibrated.learning import Learner
 from knockon.study import Network
 
@@ -31,7 +30,7 @@ def flip_chances(learner: Learner, probabilities: np.ndarray) -> np.ndarray:
     anchors = at(graph.tail, held[1].sum(axis=0)) + at(graph.head, held[:, 1].sum(axis=0))
     received = at(graph.head, firm * _lean(np.log(priors + 1e-300)))
     sent = sum(each.flip_log_odds(firm, graph.nodes) for each in learner.edge_priors)
-    return expit(sent - K.get("inprior", 1) * received - anchors) * locked
+    return expit(sent - received - anchors) * locked
 
 
 def with_flips(network: Network, probabilities: np.ndarray, flips: np.ndarray) -> np.ndarray:

@@ -12,7 +12,6 @@ from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.detours import add_detours
 from knockon.calibrated.edge_priors import edge_priors
-from knockon.calibrated.knobs import K
 from knockon.calibrated.levels import SIZES, pair_levels, row_levels
 from knockon.calibrated.model import CalibratedModel
 from knockon.calibrated.scores import scores
@@ -21,6 +20,8 @@ from knockon.pairs import Pairs
 
 TOLERANCE = 1e-3
 SWEEPS_PER_ROUND = 2
+DETOURS_JOIN = 3  # with the paths of this length, which are about as probable beforehand
+UNSETTLED = 0.1  # the range of a probability over the averaged sweeps
 
 
 class Learner:
@@ -53,24 +54,36 @@ class Learner:
         joined = self._set_parameters(longest)
         self.run.run(SWEEPS_PER_ROUND, tolerance=TOLERANCE)
         probabilities = self.run.probabilities()
-        evidence = np.divide(self.edges(probabilities), self.model.priors, where=self.model.priors > 0, out=np.zeros_like(self._evidence))
+        evidence = np.divide(
+            self.edges(probabilities), self.model.priors, where=self.model.priors > 0, out=np.zeros_like(self._evidence)
+        )
         self._evidence = np.maximum(evidence / evidence.max(axis=1, keepdims=True), 1e-17)
         self._active = 1 - probabilities[self._states.sum() :: 3]
         valid, on, self._signs = self.messages.by_class
-        self.model.coefficients = transmission.refit(self.model.coefficients, self._traits, valid[:-1] * joined, on[:-1].sum(axis=1))
+        self.model.coefficients = transmission.refit(
+            self.model.coefficients, self._traits, valid[:-1] * joined, on[:-1].sum(axis=1)
+        )
         if on[-1].any():
             self.detours.refit(valid[-1], on[-1].sum())
 
-    def finish(self, sweeps: int) -> np.ndarray:
-        """Propagate at the last parameters, and return each edge's probabilities.
+    def finish(self, sweeps: int) -> tuple[np.ndarray, int]:
+        """Propagate at the last parameters, and return each edge's probabilities and how many are unsettled.
 
-        Rival routes can take turns explaining the same effects, and never settle. Then the sweeps are averaged.
+        Rival routes can take turns explaining the same effects, and never settle. So the later sweeps are averaged.
         """
         self._set_parameters(self.model.finder.max_length)
-        visited: list[np.ndarray] = []
-        self.run.run(sweeps, tolerance=TOLERANCE, progress=lambda run: visited.append(self.edges(run.probabilities())))
-        self.unsettled = 0 if self.run.converged else int((np.ptp(visited[len(visited) // 2 :], axis=0) > 0.1).any(axis=1).sum())
-        return visited[-1] if self.run.converged else np.mean(visited, axis=0)
+        total, low, high = np.zeros(len(self.run.beliefs)), np.inf, -np.inf
+
+        def visit(run: Propagation) -> None:
+            nonlocal total, low, high
+            now = run.probabilities()
+            total, low, high = total + now, np.minimum(low, now), np.maximum(high, now)
+
+        self.run.run(sweeps // 2, tolerance=TOLERANCE).run(sweeps // 2, tolerance=TOLERANCE, progress=visit)
+        mean, study = total / total[: self.run.graph.starts[1]].sum(), self.model.finder.study
+        edges, detours = self.edges(mean), mean[self._states.sum() :].reshape(-1, 3)
+        self.model.detours = self.detours.reach(detours[:, 1:], study.network, edges[:, 1:3], len(study.genes))
+        return edges, int((self.edges(high - low) > UNSETTLED).any(axis=1).sum())
 
     def edges(self, flat: np.ndarray) -> np.ndarray:
         """The edges' part of an array over the graph's states, as (edges, STATES)."""
@@ -99,7 +112,9 @@ class Learner:
         for priors in self.edge_priors:
             model.priors[priors.edges] = priors.update(self._evidence)
         self.run.graph.unary[:] = np.concatenate([model.unary(), self.detours.priors(self._active).ravel()])
-        chances = np.append(expit(self._traits @ model.coefficients) * joined, self.detours.transmission * (longest >= min(K.get("dj", 9), model.finder.max_length)))
+        detours_joined = longest >= min(DETOURS_JOIN, model.finder.max_length)
+        listed = expit(self._traits @ model.coefficients) * joined
+        chances = np.append(listed, self.detours.transmission * detours_joined)
         self.factors.weights = transmission.weights(chances)
         self.factors.tables = model.background.tables(self._connected, self._connected_levels)
         return joined
@@ -114,4 +129,4 @@ def _untrained(finder: Finder, candidates: Candidates) -> CalibratedModel:
     levels = row_levels(study.screen, scores(study.screen, near))
     background = Background.prior(len(study.screen.experiments), len(study.genes))
     absent = np.tile(np.eye(STATES)[0], (len(study.network), 1))
-    return CalibratedModel(finder, levels, background, transmission.MEAN, absent)
+    return CalibratedModel(finder, levels, background, transmission.MEAN, absent, np.empty((0, 4), np.float32))

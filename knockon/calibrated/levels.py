@@ -5,17 +5,17 @@ from functools import cache
 import numpy as np
 from scipy.special import stdtr
 
-from knockon.calibrated.knobs import K
 from knockon.pairs import Pairs
 from knockon.study import Screen
 
 SIZES = 1.5 * 2.0 ** np.arange(5)  # of a change, in units of noise
+NOISE_DEGREES = 10
 THRESHOLD = 2.326  # the score below which a hit list with p-values leaves a gene out
 LISTED, LISTED_WHEN_CUT_OFF = 0.8, 0.4  # the chance that a changed gene is in a list of signs
 
 _CUTS = np.sinh(np.linspace(-1, 1, 240) * np.arcsinh(40))
-# After the levels of scores come those of signs (down, none, up), of signs in a list that was cut off, and this:
-SIGNS, CUT_OFF_SIGNS, BELOW_THRESHOLD = len(_CUTS) + 1 + np.array([1, 4, 6])
+# After the levels of scores come those of signs (down, none, up), of signs in a list that was cut off, and two more.
+SIGNS, CUT_OFF_SIGNS, BELOW_THRESHOLD, UNMEASURED = (len(_CUTS) + offset for offset in (2, 5, 7, 8))
 
 
 def row_levels(screen: Screen, scores: np.ndarray) -> np.ndarray:
@@ -40,18 +40,16 @@ def pair_levels(screen: Screen, levels: np.ndarray, pairs: Pairs) -> np.ndarray:
     return found
 
 
-UNMEASURED = BELOW_THRESHOLD + 1
-
-
+@cache
 def likelihoods() -> tuple[np.ndarray, np.ndarray]:
     """P(level | no change), and P(level | change) by level, down or up, and size.
 
     Noise is Student t. The sizes overlap, each spread in proportion to itself, so that their mixtures are smooth.
     """
-    centres = np.append(0, SIZES / 1.5 * K.get("d0", 1.5))
+    centres = np.append(0, SIZES)
 
     def below(cuts: np.ndarray) -> np.ndarray:
-        return stdtr(K.get("df", 10), (cuts[:, None] - centres) / np.hypot(1, centres / 2.5))
+        return stdtr(NOISE_DEGREES, (cuts[:, None] - centres) / np.hypot(1, centres / 2.5))
 
     def signs(listed: float) -> np.ndarray:
         down, up = np.where(centres, 0.005, 1e-4), np.where(centres, listed, 1e-4)

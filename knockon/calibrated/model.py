@@ -1,6 +1,6 @@
 """The calibrated model with its parameters set."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,11 @@ from factorgraph.signed_or import SignedOr
 from knockon.annotation import cardinalities, possible
 from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
+from knockon.calibrated.detours import fold_detours
 from knockon.calibrated.levels import pair_levels
 from knockon.candidates import Candidates, Finder
+
+_ARRAYS = "levels", "coefficients", "priors", "detours"
 
 
 @dataclass
@@ -22,6 +25,7 @@ class CalibratedModel:
     background: Background
     coefficients: np.ndarray  # of the paths' transmission
     priors: np.ndarray  # (edges, STATES) probabilities
+    detours: np.ndarray  # the rows of `Detours.reach`
     semiring: Semiring = Semiring.SUM
 
     def factors(self, candidates: Candidates) -> SignedOr:
@@ -31,7 +35,9 @@ class CalibratedModel:
         weights = transmission.weights(expit(transmission.traits(kinds) @ self.coefficients))
         network = self.finder.study.network
         ends = np.column_stack([network.source, network.target])
-        return SignedOr(*candidates.paths, classes, weights, self.background.tables(candidates.pairs, levels), ends)
+        tables = self.background.tables(candidates.pairs, levels)
+        fold_detours(tables, candidates.pairs, self.detours)
+        return SignedOr(*candidates.paths, classes, weights, tables, ends)
 
     def classes(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
         """The classes that these paths have, and each path's place among them."""
@@ -55,7 +61,7 @@ class CalibratedModel:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What `restore` needs."""
-        return {"levels": self.levels, "coefficients": self.coefficients, "priors": self.priors, **asdict(self.background)}
+        return {name: getattr(self, name) for name in _ARRAYS} | asdict(self.background)
 
     @cached_property
     def _context(self) -> transmission.Context:
@@ -64,5 +70,5 @@ class CalibratedModel:
 
 def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> CalibratedModel:
     """The model of a saved result."""
-    background = Background(arrays["odds"], arrays["experiments"], arrays["genes"], arrays["sizes"])
-    return CalibratedModel(finder, arrays["levels"], background, arrays["coefficients"], arrays["priors"])
+    background = Background(**{field.name: arrays[field.name] for field in fields(Background)})
+    return CalibratedModel(finder, background=background, **{name: arrays[name] for name in _ARRAYS})

@@ -33,5 +33,7 @@ def pruned(finder: Finder, pairs: Pairs, counts: np.ndarray, most: int) -> Candi
         found = block.paths
         pair = np.repeat(np.arange(len(found.offsets) - 1), counts[part])
         order = np.argsort(pair << 16 | sum(cost[column] for column in found.steps.T), kind="stable")
-        steps[offsets[part.start] : offsets[part.stop]] = found.steps[order[np.arange(len(pair)) - found.offsets[pair] < most]]
+        steps[offsets[part.start] : offsets[part.stop]] = found.steps[
+            order[np.arange(len(pair)) - found.offsets[pair] < most]
+        ]
     return Candidates(pairs, Paths(offsets, steps))

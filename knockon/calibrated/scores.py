@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.special import ndtri
 
-from knockon.calibrated.knobs import K
 from knockon.completion import Grid, complete
 from knockon.study import Screen
 
+PROGRAMMES = 5  # at most: those that the screen does not support fade
+OUTLIER = 3  # spreads, beyond which a score has no more say in the programmes
+MODERATION = 1.5
 QUARTILE = 0.6745  # the median size of a standard normal
 HUBER, HUBER_MOMENT = 1.5, 0.7785  # where a spread clips its values, and E min(x^2, HUBER^2) of a standard normal
 
@@ -30,17 +32,14 @@ def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
     if alone.any():
         quantile[alone] = _against_gene(ratio, alone, grid, far)[alone]
     values = grid.spread(_moderated(ratio, quantile, grid.row))
-    values /= _null_width(values[far], quantile[~near[full]])
-    rank = int(K.get("rank", 2))
-    if rank:
-        clip = K.get("clip", 3) * _spreads(values, far, axis=1, prior=50)
-        values -= complete(np.clip(values, -clip, clip) * far, far, rank).fitted
-        values /= _null_width(values[far], quantile[~near[full]])
-    if K.get("gb", 0):
-        values /= _spreads(values, far, axis=0, prior=K.get("ng", 20)) ** K["gb"]
-    if K.get("ka", 0):
-        values /= _spreads(values, far, axis=1, prior=50) ** K["ka"]
-    found[full] = grid.gather(values) * K.get("gain", 1)
+    values /= _null_width(values, far)
+    bound = OUTLIER * _spreads(values, far, axis=1, prior=50)
+    values -= complete(np.clip(values, -bound, bound) * far, far, PROGRAMMES).fitted
+    values /= _null_width(values, far)
+    # A wide spread is partly noise and partly signal, so half of it is taken out, by gene and then by experiment.
+    values /= np.sqrt(_spreads(values, far, axis=0, prior=20))
+    values /= np.sqrt(_spreads(values, far, axis=1, prior=50))
+    found[full] = grid.gather(values)
     return found
 
 
@@ -52,7 +51,7 @@ def _against_gene(ratio: np.ndarray, alone: np.ndarray, grid: Grid, far: np.ndar
 
 
 def _moderated(ratio: np.ndarray, quantile: np.ndarray, experiment: np.ndarray) -> np.ndarray:
-    """ratio / sqrt(error^2 + typical^2), scaled to equal the quantile at the experiment's typical error.
+    """ratio / hypot(error, MODERATION x the experiment's typical error), scaled to the quantile at that error.
 
     So a tiny change does not count as a large one just because it was measured precisely.
     """
@@ -61,13 +60,12 @@ def _moderated(ratio: np.ndarray, quantile: np.ndarray, experiment: np.ndarray) 
     log_error -= np.log(np.abs(quantile), where=known, out=np.zeros_like(ratio))
     typical = np.bincount(experiment, log_error) / np.maximum(np.bincount(experiment, known), 1)
     relative = np.exp(np.minimum(typical.astype(np.float32)[experiment] - log_error, 20))
-    s0 = K.get("s0", 1)
-    return known * quantile * np.sqrt((1 + s0**2) / (1 + (s0 * relative) ** 2))
+    return known * quantile * np.sqrt((1 + MODERATION**2) / (1 + (MODERATION * relative) ** 2))
 
 
-def _null_width(values: np.ndarray, quantiles: np.ndarray) -> float:
+def _null_width(values: np.ndarray, far: np.ndarray) -> float:
     """The width of the unchanged pairs' scores: near 1 in a small screen, and at most 2 where most pairs change."""
-    sample = np.abs(values[:: 1 + len(values) // 200_000])
+    sample = np.abs(values[far][:: 1 + far.sum() // 200_000])
     sample = sample[sample > 0]
     width = np.median(sample) / QUARTILE if len(sample) else 1
     return float(np.clip(width ** (len(sample) / (len(sample) + 200)), 0.5, 2))
@@ -78,5 +76,7 @@ def _spreads(values: np.ndarray, seen: np.ndarray, axis: int, prior: float) -> n
     squares, count = np.square(values) * seen, seen.sum(axis, keepdims=True, dtype=np.float32)
     variance = np.ones_like(count)
     for _ in range(5):
-        variance = (np.minimum(squares, HUBER**2 * variance).sum(axis, keepdims=True) / HUBER_MOMENT + prior) / (count + prior)
+        variance = (np.minimum(squares, HUBER**2 * variance).sum(axis, keepdims=True) / HUBER_MOMENT + prior) / (
+            count + prior
+        )
     return np.sqrt(variance)

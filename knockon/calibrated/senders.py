@@ -8,8 +8,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from knockon.calibrated.knobs import K
-
 ACTIVE = np.array([0.01, 0.05, 0.15, 0.35, 0.65, 0.95])
 ACTIVATING = np.array([0.03, 0.25, 0.5, 0.75, 0.97])
 PRIOR_SENDERS = 5  # the weight of the prior over classes
@@ -25,7 +23,7 @@ class Senders:
         known = ~np.isnan(values)
         self._traits = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0)
         self._names, self._signs, self._prior = list(traits), np.stack([plus, 1 - plus], axis=2), prior / prior.sum()
-        self._classes, self._slopes = self._prior, np.zeros(len(traits))
+        self.classes, self._slopes = self._prior, np.zeros(len(traits))
 
     def update(self, ratios: np.ndarray) -> np.ndarray:
         """Learn from each arc's likelihood ratios for sending plus and minus, and return its prior chances of those.
@@ -40,7 +38,7 @@ class Senders:
         totals -= totals.max(axis=1, keepdims=True)
         self._learn_classes(np.exp(totals[totals.min(axis=1) < -0.1]))
 
-        others = (totals + np.log(self._classes.ravel())).astype(np.float32)[self._sender] - logs
+        others = (totals + np.log(self.classes.ravel())).astype(np.float32)[self._sender] - logs
         others = _shares(np.exp(others - others.max(axis=1, keepdims=True))).reshape(sent.shape)
         weights = others * likelihood
         self._learn_slopes(np.einsum("nas,nas->n", others, sent - likelihood * active) / np.einsum("nas->n", weights))
@@ -51,20 +49,20 @@ class Senders:
         logs = np.log(self._signs + 1e-300)
         counts = np.column_stack([np.maximum(lean, 0), np.maximum(-lean, 0)])
         stays, flips = (self._sum @ np.matvec(logs, each) for each in (counts, counts[:, ::-1]))
-        prior = np.log(self._classes.sum(axis=0))
+        prior = np.log(self.classes.sum(axis=0))
         return np.logaddexp.reduce(flips + prior, axis=1) - np.logaddexp.reduce(stays + prior, axis=1)
 
     def parameters(self) -> dict[str, dict]:
         return {
-            "senders_by_share_active": dict(zip(ACTIVE.tolist(), self._classes.sum(axis=1), strict=True)),
-            "senders_by_share_activating": dict(zip(ACTIVATING.tolist(), self._classes.sum(axis=0), strict=True)),
+            "senders_by_share_active": dict(zip(ACTIVE.tolist(), self.classes.sum(axis=1), strict=True)),
+            "senders_by_share_activating": dict(zip(ACTIVATING.tolist(), self.classes.sum(axis=0), strict=True)),
             "active_log_odds": dict(zip(self._names, self._slopes, strict=True)),
         }
 
     def _learn_classes(self, likelihood: np.ndarray) -> None:
         for _ in range(5):
-            counts = _shares(likelihood * self._classes.ravel()).sum(axis=0) + K.get("cw0", PRIOR_SENDERS) * self._prior.ravel()
-            self._classes = _shares(counts).reshape(self._prior.shape)
+            counts = _shares(likelihood * self.classes.ravel()).sum(axis=0) + PRIOR_SENDERS * self._prior.ravel()
+            self.classes = _shares(counts).reshape(self._prior.shape)
 
     def _learn_slopes(self, surprise: np.ndarray) -> None:
         """A bounded scoring step, from how much more each arc sends than its class would have it."""

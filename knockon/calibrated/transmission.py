@@ -3,19 +3,16 @@
 Paths with the same traits form a class, so the regression needs only each class's expected counts.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from jitkit import kernel
-from knockon.calibrated.knobs import K
 from knockon.candidates import Candidates, Finder
 from knockon.options import LONGEST
 from knockon.read import find_genes
 from knockon.responses import CHANGED, SILENT, UNKNOWN
-from knockon.study import Study
 
 # The prior mean and standard deviation of each coefficient, in log odds.
 PRIOR = {
@@ -26,14 +23,13 @@ PRIOR = {
     "per_silent_intermediate": (-1.0, 0.5),
     "per_responsive_intermediate": (0.5, 0.5),
     "transcript_moved": (0.8, 0.5),
-    "hub_size": (0.0, 0.3),
     "knockout_strength": (0.3, 0.3),
     "backed_up_knockout": (-4.0, 0.3),
 }
 MEAN, SD = np.array(list(PRIOR.values())).T
 
-# A class's digits: pp edges, inner pd edges, silent and responsive intermediates, transcripts, hubs, the knockout.
-_DIGITS = LONGEST, LONGEST, 3, 3, 3, 6, 6
+# A class's digits: pp edges, inner pd edges, silent and responsive intermediates, transcripts, the knockout.
+_DIGITS = LONGEST, LONGEST, 3, 3, 3, 6
 _BACKED_UP, _TYPICAL = 0, 3
 
 
@@ -42,7 +38,6 @@ class Context(NamedTuple):
 
     head: np.ndarray
     is_pp: np.ndarray
-    log_partners: np.ndarray  # ln(1 + each gene's pp edges)
     deleted_row: np.ndarray  # each gene's row of `responses`, or -1
     responses: np.ndarray
     transcripts: np.ndarray  # (experiments, genes): whether each gene's own transcript moved
@@ -50,7 +45,6 @@ class Context(NamedTuple):
     @classmethod
     def of(cls, finder: Finder) -> "Context":
         study, network, screen = finder.study, finder.study.network, finder.study.screen
-        ends = np.concatenate([network.source[network.is_pp], network.target[network.is_pp]])
         deleted_row = np.full(len(study.genes), -1, np.int32)
         if finder.options.rule == "soft":
             deleted_row[finder.responses.genes] = np.arange(len(finder.responses.genes))
@@ -58,8 +52,7 @@ class Context(NamedTuple):
         transcripts = np.where(np.outer(complete, screen.measured), np.int8(SILENT), np.int8(UNKNOWN))
         transcripts[*screen.missing] = UNKNOWN
         transcripts[screen.experiment, screen.gene] = np.where(screen.significant, np.int8(CHANGED), np.int8(SILENT))
-        partners = np.log1p(np.bincount(ends, minlength=len(study.genes)))
-        return cls(finder.graph.head, network.is_pp, partners, deleted_row, finder.responses.matrix, transcripts)
+        return cls(finder.graph.head, network.is_pp, deleted_row, finder.responses.matrix, transcripts)
 
 
 def path_classes(finder: Finder, context: Context, candidates: Candidates) -> np.ndarray:
@@ -69,8 +62,7 @@ def path_classes(finder: Finder, context: Context, candidates: Candidates) -> np
     knockouts = np.full(len(pairs.experiments), _TYPICAL)
     changed, seen = ((context.transcripts >= least).sum(axis=1) for least in (CHANGED, SILENT))
     expected = seen * changed.sum() / max(1, seen.sum())
-    if K.get("ko", 1):
-        knockouts[: len(seen)] += np.clip(np.log((changed + 2) / (expected + 2)).round(), -2, 2).astype(int)
+    knockouts[: len(seen)] += np.clip(np.log((changed + 2) / (expected + 2)).round(), -2, 2).astype(int)
     for index, each in enumerate(pairs.experiments):
         backed_up = {gene for group in groups if not group <= set(each.genes) for gene in group}
         if not each.gain and backed_up.issuperset(each.genes):
@@ -82,9 +74,9 @@ def path_classes(finder: Finder, context: Context, candidates: Candidates) -> np
 
 def traits(classes: np.ndarray) -> np.ndarray:
     """The regression's rows for these classes, with a column for each entry of `PRIOR`."""
-    pp, pd, silent, responsive, transcript, hub, knockout = np.unravel_index(classes, _DIGITS)
+    pp, pd, silent, responsive, transcript, knockout = np.unravel_index(classes, _DIGITS)
     inner, backed_up = pp + pd, knockout == _BACKED_UP
-    columns = inner == 0, inner > 0, pp, pd, silent, responsive * K.get("ch", 1), (transcript - 1) * K.get("mrna", 1), (hub - 2) * inner * K.get("hub", 1)
+    columns = inner == 0, inner > 0, pp, pd, silent, responsive, transcript - 1
     return np.column_stack([*columns, (knockout - _TYPICAL) * ~backed_up, backed_up]).astype(float)
 
 
@@ -119,16 +111,15 @@ def _classify(
     knockouts: np.ndarray,
     classes: np.ndarray,
 ) -> None:
-    head, is_pp, log_partners, deleted_row, responses, transcripts = context
+    head, is_pp, deleted_row, responses, transcripts = context
     for pair in range(len(gene)):
         for path in range(offsets[pair], offsets[pair + 1]):
             pp = pd = silent = responsive = 0
-            transcript, hub = 1, 0.0  # a transcript on the way: 0 one stood still, 1 none was seen, 2 all seen moved
+            transcript = 1  # a transcript on the way: 0 one stood still, 1 none was seen, 2 all seen moved
             for place in range(steps.shape[1] - 1):
                 if steps[path, place + 1] < 0:
                     break
                 inner = head[steps[path, place]]
-                hub += log_partners[inner]
                 if is_pp[steps[path, place] >> 1]:
                     pp += 1
                 else:
@@ -140,7 +131,7 @@ def _classify(
                     silent += responses[deleted_row[inner], gene[pair]] == SILENT
                     responsive += responses[deleted_row[inner], gene[pair]] == CHANGED
             code = 0
-            digits = pp, pd, silent, responsive, transcript, int(hub / max(1, pp + pd)), knockouts[experiment[pair]]
+            digits = pp, pd, silent, responsive, transcript, knockouts[experiment[pair]]
             for place in range(len(_DIGITS)):
                 code = code * _DIGITS[place] + min(digits[place], _DIGITS[place] - 1)
             classes[path] = code

@@ -1,2 +1,0 @@
-import os
-K = {k: float(v) for k, v in (p.split("=") for p in os.environ.get("K", "").split(",") if p)}
