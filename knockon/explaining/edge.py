@@ -9,7 +9,7 @@ from factorgraph import Semiring
 from knockon.annotation import DIRECTION, SIGN
 from knockon.explaining.effect import measurements
 from knockon.explaining.explanation import MOST_PATHS_KEPT, Explanation, aligned, facts, paragraphs
-from knockon.explaining.support import Votes, prior, votes
+from knockon.explaining.support import Votes, prior, reported, votes
 from knockon.read.wording import count
 from knockon.result import Result
 from knockon.result.effects import path_texts
@@ -42,7 +42,7 @@ def explain_edge(result: Result, edge: int, top: int) -> Explanation:
         return Explanation(f"Edge {edge_title(result, edge)} is a self-loop, which no path can use.", row)
     found, before = votes(result, edge), prior(result, edge)
     summing = result.model.semiring is Semiring.SUM
-    after = result.annotation.beliefs[edge] if summing else before + found.of_pairs.sum(axis=0)
+    after = reported(result.annotation, edge) if summing else before + found.of_pairs.sum(axis=0)
     reading, rivals = _reading(after, result.annotation.state[edge], network.is_pp[edge])
 
     def support(logs: np.ndarray) -> pd.DataFrame:
@@ -68,7 +68,7 @@ def explain_edge(result: Result, edge: int, top: int) -> Explanation:
 
 
 def _ledger(before: pd.DataFrame, by_pair: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """From prior to belief. The remainder is what the pairs' messages, recovered from the beliefs, leave over."""
+    """From prior to belief. The remainder is what the prior and the pairs do not account for."""
     parts = {"prior": before, "for": by_pair.clip(lower=0), "against": by_pair.clip(upper=0)}
     ledger = pd.DataFrame({name: table.sum() for name, table in parts.items()}).T
     ledger.loc["remainder"] = (after.sum() - ledger.sum()).fillna(0)

@@ -35,8 +35,7 @@ def measurements(study: Study, pairs: Pairs) -> pd.DataFrame:
     log_ratio, p_value, significant = numbers = np.zeros((3, len(pairs)))
     numbers[:, listed] = [each[pairs.row[listed]] for each in (screen.log_ratio, screen.p_value, screen.significant)]
     numbers[:2, ~listed] = np.nan
-    hit_list = np.array([each.unlisted != "unmeasured" for each in pairs.experiments], bool)[pairs.experiment]
-    kinds = [significant * log_ratio > 0, significant > 0, listed, hit_list & screen.measured[pairs.gene]]
+    kinds = [significant * log_ratio > 0, significant > 0, listed, left_out(study, pairs)]
     change = np.select(kinds, ["up", "down", "not significant", "not listed"], UNMEASURED)
     return pair_columns(study, pairs).assign(change=change, log_ratio=log_ratio, p_value=p_value)
 
@@ -74,6 +73,14 @@ def explain_effect(result: Result, experiment: int, gene: int, top: int) -> Expl
     text = paragraphs([facts(title, lines), aligned("Candidate paths", shown, counts[0])])
     named = pair_columns(study, pair).iloc[0].to_dict()
     return Explanation(text, effects=row, paths=paths.assign(**named)[[*named, *paths]])
+
+
+def left_out(study: Study, pairs: Pairs) -> np.ndarray:
+    """Whether a hit list would speak of each pair by leaving it out."""
+    screen, shape = study.screen, (len(pairs.experiments), len(study.genes))
+    hit_list = np.array([each.unlisted != "unmeasured" for each in pairs.experiments], bool)[pairs.experiment]
+    missing = np.isin(*(np.ravel_multi_index(each, shape) for each in ((pairs.experiment, pairs.gene), screen.missing)))
+    return hit_list & screen.measured[pairs.gene] & ~missing
 
 
 def _pair(study: Study, experiment: int, gene: int) -> Pairs:

@@ -5,7 +5,9 @@ import pandas as pd
 
 from knockon.errors import InputError
 from knockon.explaining.edge import edge_title
+from knockon.explaining.effect import left_out
 from knockon.explaining.explanation import Explanation, aligned, facts, paragraphs
+from knockon.pairs import Pairs
 from knockon.read import find_genes
 from knockon.read.wording import count, listing
 from knockon.result import Result
@@ -69,17 +71,18 @@ def _as_knockout(result: Result, indices: list[int], effects: pd.DataFrame) -> s
 
 def _as_target(result: Result, gene: int, effects: pd.DataFrame) -> str:
     screen = result.study.screen
-    listed = set(screen.experiment[screen.gene == gene].tolist())
-    unlisted = sum(
-        screen.measured[gene] and each.unlisted != "unmeasured" and index not in listed and gene not in each.genes
-        for index, each in enumerate(screen.experiments)
+    listed = screen.experiment[screen.gene == gene]
+    others = np.setdiff1d([i for i, each in enumerate(screen.experiments) if gene not in each.genes], listed).astype(
+        int
     )
-    if not listed and not unlisted:
+    pairs = Pairs(screen.experiments, others, np.full(len(others), gene), np.full(len(others), -1))
+    unlisted = int(left_out(result.study, pairs).sum())
+    if not len(listed) and not unlisted:
         return (
             "in no experiment. Rows with missing values, and a gene's response to its own perturbation, do not count."
         )
-    left_out = f" and left out of {count(unlisted, 'hit list')}" * bool(unlisted)
-    return f"in {count(len(listed), 'experiment')}{left_out}, {_statuses(effects)}"
+    hit_lists = f" and left out of {count(unlisted, 'hit list')}" * bool(unlisted)
+    return f"in {count(len(listed), 'experiment')}{hit_lists}, {_statuses(effects)}"
 
 
 def _statuses(effects: pd.DataFrame) -> str:

@@ -3,14 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from factorgraph import Semiring
-from knockon.annotation import STATES, possible
+from knockon.annotation import DIRECTION, SIGN, STATES, Annotation, possible
 from knockon.candidates import Finder
 from knockon.pairs import Pairs, modelled_pairs, significant_pairs
 from knockon.progress import track
 from knockon.result import Result
 from knockon.tracing import Trace
+
+CERTAIN = 30  # log odds beyond which a probability is too near 1 to tell
 
 
 class Votes(NamedTuple):
@@ -52,6 +55,20 @@ def prior(result: Result, edge: int) -> np.ndarray:
     graph = result.model.graph(result.finder.find(significant_pairs(result.study)[:0]))
     own = graph.unary[graph.slots(edge)]
     return np.pad(own, (0, STATES - len(own)), constant_values=-np.inf)
+
+
+def reported(annotation: Annotation, edge: int) -> np.ndarray:
+    """The edge's log beliefs, moved as little as gives the probabilities that edges.tsv reports."""
+    logs = annotation.beliefs[edge].copy()
+    for yes, no, chance in [
+        (SIGN > 0, SIGN < 0, annotation.p_activating[edge]),
+        (DIRECTION > 0, DIRECTION < 0, annotation.p_forward[edge]),
+        (SIGN != 0, SIGN == 0, annotation.p_present[edge]),
+    ]:
+        if np.isfinite(logs[yes]).any() and np.isfinite(logs[no]).any():
+            odds = np.logaddexp.reduce(logs[yes]) - np.logaddexp.reduce(logs[no])
+            logs[yes] += np.clip(logit(chance), -CERTAIN, CERTAIN) - np.clip(odds, -CERTAIN, CERTAIN)
+    return logs
 
 
 def _hear_once(result: Result, traced: Trace) -> None:

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit, softmax
 
 import knockon
-from knockon.annotation import DIRECTION, SIGN
+from factorgraph import Propagation, Semiring
+from knockon.annotation import DIRECTION, SIGN, STATES, possible
 from knockon.explaining.edge import explain_edge
-from knockon.explaining.support import votes
+from knockon.explaining.support import prior, votes
 from knockon.pairs import modelled_pairs
 from tests.knockon.screens import MODELS, demo, effects_of, network_of, random_screen, simulated
 
@@ -43,13 +47,27 @@ def test_published_support_adds_up_to_the_change_in_the_whole_score(seed):
             assert row.total_direction == pytest.approx(scores[best] - scores[1:][~same_way[1:]].max())
 
 
-def test_the_calibrated_prior_and_votes_account_for_the_beliefs():
+def test_the_calibrated_total_is_the_reported_belief():
     result = simulated("calibrated")
     binding = result.edges.query("type == 'pd' and 0.3 < p_present < 0.999").head(15)
     rows = pd.concat(explain_edge(result, edge, 1).edges for edge in binding.index)
-    odds = np.abs(np.log(rows["p_activating"] / (1 - rows["p_activating"])))
-    assert rows["total_sign"].tolist() == pytest.approx(odds.tolist(), abs=1e-3)
-    assert rows["remainder_sign"].abs().median() < 0.1 < rows["for_sign"].median()
+    likelier = np.maximum(rows["p_activating"], 1 - rows["p_activating"])
+    assert rows["total_sign"].tolist() == pytest.approx(logit(likelier).tolist(), abs=1e-3)
+    assert rows["total_presence"].tolist() == pytest.approx(
+        (logit(rows["p_present"]) + np.log(likelier)).tolist(), abs=1e-3
+    )
+
+
+def test_the_calibrated_prior_and_votes_add_up_to_the_beliefs_of_propagation():
+    result = demo("calibrated")
+    run, is_pp = Propagation(result.model.graph(all_candidates(result)), Semiring.SUM), result.study.network.is_pp
+    run.run(1000, tolerance=1e-5)
+    beliefs = np.full((len(is_pp), STATES), -np.inf)
+    beliefs[possible(is_pp)] = run.beliefs
+    settled = replace(result, annotation=replace(result.annotation, beliefs=beliefs))
+    for edge in range(0, len(is_pp), 4):
+        total = prior(settled, edge) + votes(settled, edge).of_pairs.sum(axis=0)
+        assert softmax(total) == pytest.approx(softmax(beliefs[edge]), abs=0.02)
 
 
 @pytest.mark.parametrize("model", MODELS)

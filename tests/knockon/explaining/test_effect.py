@@ -39,6 +39,14 @@ def test_pairs_with_nothing_to_explain_say_why(obstacles):
     assert "own response" in knockon.explain(obstacles, "A", "A").text
 
 
+def test_a_hit_list_tells_a_gene_that_it_leaves_out_from_one_with_a_missing_value():
+    effects = effects_of("A X -2 1e-6", "A Y 2 1e-6", "B X nan nan", "B Z -2 1e-6", "C Z 2 1e-6")
+    result = knockon.infer(network_of("A pd X", "B pd Z", "C pd Y"), effects, model="published")
+    changes = [knockon.explain(result, knockout, "X").effects["change"].item() for knockout in "ABC"]
+    assert changes == ["down", "not measured", "not listed"]
+    assert "in 1 experiment and left out of 1 hit list," in knockon.explain(result, "X").text
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_an_effect_has_the_status_and_the_best_paths_of_the_tables(model):
     result = demo(model)
