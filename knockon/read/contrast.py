@@ -70,6 +70,6 @@ def check_contrast(
         )
     if wrong:
         notes.append(
-            f"The deleted gene itself goes up, or the overexpressed one down, in {listing(wrong, len(wrong))}. "
+            f"The deleted gene itself goes up, or the overexpressed one down, in {listing(wrong, 60)}. "
             "If such a contrast is reversed, turn it with --flip NAME."
         )

@@ -98,7 +98,7 @@ def _mitab(sheet: Sheet, organism: str | None) -> EdgeFile:
     genes = {}
     for column, end in (("source", "A"), ("target", "B")):
         identifier = table.frame[f"id {end}"].str.extract(r':"?([^|"]+)')[0]
-        name = table.frame[f"alias {end}"].str.extract(r':"?([^|"]+)"?\(gene name\)')[0]
+        name = table.frame[f"alias {end}"].str.extract(r':"?([^|"]+)"?\(gene\sname\)')[0]
         genes[column] = name.fillna(identifier)
         aliases.update(zip(identifier[name.notna()], name.dropna(), strict=True))
     return EdgeFile(replace(table, frame=pd.DataFrame(genes)), "PSI-MITAB", "pp", remarks, sorted(aliases))

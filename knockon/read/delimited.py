@@ -90,9 +90,9 @@ class Delimited:
                 for i, column in texts.items():
                     column += [coded[i] for _, coded in parts]
             frame = pd.concat(numbers, ignore_index=True)
+            numbers.clear()
             for i, column in texts.items():
-                frame[i] = _join_text(column)
-        frame = frame[list(kinds)]
+                frame.insert(list(kinds).index(i), i, _join_text(column))
         return frame.set_axis(pd.RangeIndex(self.skip + 1, self.skip + 1 + len(frame)))
 
     def _blocks(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:

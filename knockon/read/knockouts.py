@@ -102,7 +102,8 @@ def read_trials(
                 knockout, implied = next(filter(None, guesses), (label, ""))
                 perturbation = perturbation or implied
                 guessed += [f"{label} is {knockout}{' (gain)' * bool(implied)}"] * (knockout != label)
-            genes = tuple(gene for gene in split_knockout(knockout) if not is_control(gene))
+            parts = [knockout] if known(knockout) else split_knockout(knockout)
+            genes = tuple(gene for gene in parts if not is_control(gene))
             if file.matrix and experiment == label:
                 experiment = ""
             trials.append(Trial(genes, GAINS.get(plain(perturbation), False), experiment, label, file.name))

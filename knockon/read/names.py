@@ -178,4 +178,5 @@ def find_genes(study: Study, names: Iterable[str]) -> tuple[int, ...]:
 
 def find_knockout(study: Study, label: str) -> tuple[int, ...]:
     """The sorted codes of the genes in a knockout that a user typed, such as "fus3+KSS1"."""
-    return tuple(sorted(set(find_genes(study, split_knockout(label.strip())))))
+    parts = [label] if match_genes(study, [label])[0] >= 0 else split_knockout(label.strip())
+    return tuple(sorted(set(find_genes(study, parts))))

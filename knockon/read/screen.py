@@ -53,9 +53,7 @@ def build_screen(
         replace(e, unlisted=reading, signs_only=signs)
         for e, reading, signs in zip(experiments, readings, pooled.signs_only.tolist(), strict=True)
     ]
-    universe = listed if measured is None else measured.copy()
-    # A pair that is listed as missing must not come back as an unlisted, unaffected one.
-    universe[absent.gene[(np.array(readings) != "unmeasured")[absent.experiment]]] = False
+    holes = np.stack([absent.experiment, absent.gene])[:, (np.array(readings) != "unmeasured")[absent.experiment]]
 
     if len(absent.gene):
         notes.append(f"Took {count(len(absent.gene), 'pair')} with a missing value as not measured.")
@@ -78,7 +76,7 @@ def build_screen(
         )
     hits = int(np.count_nonzero(rows.significant))
     notes.append(f"{hits:,} of {count(len(rows.gene), 'measurement')} {'is' if hits == 1 else 'are'} significant.")
-    return Screen(tuple(experiments), *rows, universe)
+    return Screen(tuple(experiments), *rows, listed if measured is None else measured, holes)
 
 
 def _with_own_response(experiment: Experiment, rows: Rows, own: list[int]) -> Experiment:
