@@ -14,7 +14,7 @@ from knockon.progress import track
 __all__ = ["fit", "restore"]
 
 ROUNDS_PER_LENGTH = 3
-ROUNDS = 14
+ROUNDS = 24
 LAST_SWEEPS = 20
 
 

@@ -20,7 +20,6 @@ from knockon.pairs import Pairs
 
 TOLERANCE = 1e-3
 SWEEPS_PER_ROUND = 2
-DETOURS_JOIN = 3  # with the paths of this length, which are about as probable beforehand
 UNSETTLED = 0.1  # the range of a probability over the averaged sweeps
 
 
@@ -112,7 +111,8 @@ class Learner:
         for priors in self.edge_priors:
             model.priors[priors.edges] = priors.update(self._evidence)
         self.run.graph.unary[:] = np.concatenate([model.unary(), self.detours.priors(self._active).ravel()])
-        detours_joined = longest >= min(DETOURS_JOIN, model.finder.max_length)
+        # Whichever route joins first tends to keep a regulon, and the longest paths are the likeliest to be chance.
+        detours_joined = longest >= model.finder.max_length - 1 and longest > 1
         listed = expit(self._traits @ model.coefficients) * joined
         chances = np.append(listed, self.detours.transmission * detours_joined)
         self.factors.weights = transmission.weights(chances)

@@ -7,8 +7,9 @@ from knockon.completion import Grid, complete
 from knockon.study import Screen
 
 PROGRAMMES = 5  # at most: those that the screen does not support fade
+EXPERIMENTS_PER_PROGRAMME = 20  # with fewer, a programme cannot be told from a pathway
 OUTLIER = 3  # spreads, beyond which a score has no more say in the programmes
-MODERATION = 1.5
+MODERATION = 1
 QUARTILE = 0.6745  # the median size of a standard normal
 HUBER, HUBER_MOMENT = 1.5, 0.7785  # where a spread clips its values, and E min(x^2, HUBER^2) of a standard normal
 
@@ -33,12 +34,11 @@ def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
         quantile[alone] = _against_gene(ratio, alone, grid, far)[alone]
     values = grid.spread(_moderated(ratio, quantile, grid.row))
     values /= _null_width(values, far)
-    bound = OUTLIER * _spreads(values, far, axis=1, prior=50)
-    values -= complete(np.clip(values, -bound, bound) * far, far, PROGRAMMES).fitted
-    values /= _null_width(values, far)
-    # A wide spread is partly noise and partly signal, so half of it is taken out, by gene and then by experiment.
-    values /= np.sqrt(_spreads(values, far, axis=0, prior=20))
-    values /= np.sqrt(_spreads(values, far, axis=1, prior=50))
+    if programmes := min(PROGRAMMES, min(values.shape) // EXPERIMENTS_PER_PROGRAMME):
+        bound = OUTLIER * _spreads(values, far, axis=1, prior=50)
+        values -= complete(np.clip(values, -bound, bound) * far, far, programmes).fitted
+        values /= _null_width(values, far)
+    values /= np.sqrt(_spreads(values, far, axis=1, prior=50))  # A wide experiment is part noise and part signal.
     found[full] = grid.gather(values)
     return found
 
