@@ -153,9 +153,7 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _is_known(row: list[str]) -> bool:
-    return sum(plain(cell) in KNOWN for cell in row[:100]) >= 2 or row[0].startswith(
-        ("#BioGRID Inter", "BioGRID Inter")
-    )
+    return sum(plain(cell) in KNOWN for cell in row[:100]) >= 2 or plain(row[0]) == "biogridinteractionid"
 
 
 def is_mitab(row: list[str]) -> bool:

@@ -1,0 +1,83 @@
+"""Reading a screen beside a bare pandas.read_csv of it.
+
+python -m benchmarks.reading [DATA] [--rows 900000 9000000]
+"""
+
+import argparse
+import multiprocessing
+import resource
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from knockon.read import read_study
+
+GENES = 6000
+EDGES = 40_000
+REPEATS = 3
+
+
+def write_study(folder: Path, rows: int, shuffled: bool) -> tuple[Path, Path]:
+    """A random network and a complete screen in which 1% of the p-values are NA. No column is in sorted order."""
+    rng = np.random.default_rng(0)
+    knockouts = rows // GENES
+    genes = np.array([f"Y{i:05}W" for i in rng.permutation(max(GENES, knockouts))], object)
+    network, effects = folder / "network.tsv", folder / "effects.tsv"
+    edges = {end: rng.choice(genes, EDGES) for end in ("source", "target")}
+    pd.DataFrame({**edges, "type": rng.choice(["pd", "pp"], EDGES)}).to_csv(network, sep="\t", index=False)
+    ratios = np.array([f"\t{ratio:.3f}" for ratio in rng.normal(0, 0.3, 100_000)], object)
+    p_values = np.array([f"\t{p:.3g}\n" for p in rng.random(99_000) ** 2] + ["\tNA\n"] * 1000, object)
+    pairs = rng.permutation(knockouts * GENES) if shuffled else np.arange(knockouts * GENES)
+    with effects.open("w") as file:
+        file.write("knockout\tgene\tlog_ratio\tp_value\n")
+        for block in np.array_split(pairs, knockouts):
+            values = rng.choice(ratios, len(block)) + rng.choice(p_values, len(block))
+            file.write("".join(genes[block // GENES] + "\t" + genes[block % GENES] + values))
+    return network, effects
+
+
+def measure(network: Path, effects: Path, bare: bool) -> tuple[float, float]:
+    """CPU seconds, and the peak memory of the process in MB."""
+    start = time.process_time()
+    if bare:
+        pd.read_csv(effects, sep="\t")
+    else:
+        read_study(network, effects)
+    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def compare(label: str, network: Path, effects: Path, repeats: int) -> str:
+    """A row of the table: the best of several runs in turn, each in a fresh process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as pool:
+        runs = [
+            [pool.submit(measure, network, effects, bare).result() for bare in (True, False)] for _ in range(repeats)
+        ]
+    (bare, bare_memory), (ours, memory) = np.min(runs, axis=0)
+    return f"| {label} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} | {bare_memory:,.0f} | {memory:,.0f} |"
+
+
+def table(data: Path | None, sizes: list[int]) -> Iterator[str]:
+    """The lines of the Markdown table."""
+    yield "| Screen | read_csv, s | read_study, s | Ratio | read_csv, MB | read_study, MB |"
+    yield "|---|--:|--:|--:|--:|--:|"
+    for real in (data / "yeast", data / "human") if data else ():
+        yield compare(real.name, real / "network.tsv.gz", real / "effects.tsv.gz", REPEATS)
+    for rows in sizes:
+        for order in ("by knockout", "shuffled"):
+            with tempfile.TemporaryDirectory() as folder:
+                files = write_study(Path(folder), rows, order == "shuffled")
+                yield compare(f"{rows:,} rows, {order}", *files, REPEATS if rows < 20_000_000 else 1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?", help="the folder of real data sets")
+    parser.add_argument("--rows", type=int, nargs="+", default=[9_000_000])
+    arguments = parser.parse_args()
+    for line in table(arguments.data, arguments.rows):
+        print(line, flush=True)

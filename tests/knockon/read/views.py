@@ -1,0 +1,23 @@
+"""A study as plain values, to compare with what a test expects."""
+
+HEADER = "knockout gene log_ratio p_value"
+
+
+def rows(study):
+    screen = study.screen
+    return {
+        (screen.experiments[experiment].name, study.genes[gene]): round(float(ratio), 4)
+        for experiment, gene, ratio in zip(screen.experiment, screen.gene, screen.log_ratio, strict=True)
+    }
+
+
+def hits(study):
+    return {pair for pair, hit in zip(rows(study), study.screen.significant, strict=True) if hit}
+
+
+def readings(study):
+    return {experiment.name: experiment.unlisted for experiment in study.screen.experiments}
+
+
+def said(study, words):
+    return any(words in note for note in study.notes)
