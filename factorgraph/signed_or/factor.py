@@ -9,7 +9,8 @@ from factorgraph.errors import GraphError
 from factorgraph.group import Group, Semiring
 from factorgraph.signed_or.kernels import Factors
 from factorgraph.signed_or.messages import PathMessages
-from factorgraph.signed_or.search import Search, conditionals
+from factorgraph.signed_or.position import conditionals
+from factorgraph.signed_or.search import Search
 from factorgraph.signed_or.values import evaluate
 
 

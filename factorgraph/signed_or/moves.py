@@ -17,6 +17,7 @@ INVALID = 2  # a path's sign is 0 for plus, 1 for minus, or this
 BROKEN = 1 << 16  # a step's code is 0 for plus, 1 for minus, or this, so a path's sum tells its sign
 OFF, PROFIT, GAIN = range(3)
 SLACK = 5  # a repair may change variables with this many more paths than the move that it repairs
+NEAR = 50  # and looks for them in the same factors, up to this many paths away
 
 
 class Landscape(NamedTuple):
@@ -153,19 +154,20 @@ def _rescore(land: Landscape, moves: Moves, at: Position, move: int, keep: bool)
 
 @kernel(forceinline=True)
 def _enqueue(land: Landscape, moves: Moves, at: Position, trail: Trail, move: int, reach: int, tail: int) -> int:
-    """Queue the variables that share a factor with a move and have at most `reach` paths. Returns the new tail."""
-    factor = -1
+    """Queue the variables of at most `reach` paths that lie near a move's paths. Returns the new tail."""
+    stop = 0
     for index in range(moves.path_offsets[move], moves.path_offsets[move + 1]):
-        if moves.factor[moves.paths[index]] != factor:
-            factor = moves.factor[moves.paths[index]]
-            at.work[0] += land.offsets[factor + 1] - land.offsets[factor]
-            for path in range(land.offsets[factor], land.offsets[factor + 1]):
-                for place in range(land.steps.shape[1]):
-                    variable = land.steps[path, place] >> 1
-                    small = variable >= 0 and moves.path_offsets[variable + 1] - moves.path_offsets[variable] <= reach
-                    if small and not trail.queued[variable]:
-                        trail.queued[variable], trail.queue[tail % len(trail.queue)] = True, variable
-                        tail += 1
+        own = moves.paths[index]
+        first = max(stop, own - NEAR, land.offsets[moves.factor[own]])
+        stop = min(own + NEAR + 1, land.offsets[moves.factor[own] + 1])
+        at.work[0] += stop - first
+        for path in range(first, stop):
+            for place in range(land.steps.shape[1]):
+                variable = land.steps[path, place] >> 1
+                small = variable >= 0 and moves.path_offsets[variable + 1] - moves.path_offsets[variable] <= reach
+                if small and not trail.queued[variable]:
+                    trail.queued[variable], trail.queue[tail % len(trail.queue)] = True, variable
+                    tail += 1
     return tail
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from factorgraph.arrays import offsets_of
 from factorgraph.signed_or import moves
-from factorgraph.signed_or.moves import BROKEN, TIE, Landscape, Moves, Position, Trail
+from factorgraph.signed_or.moves import TIE, Moves, Trail
+from factorgraph.signed_or.position import position
 
 if TYPE_CHECKING:
     from factorgraph.signed_or.factor import SignedOr
@@ -16,48 +17,12 @@ NEVER = np.iinfo(np.int64).max
 # A round proposes every move once. These are at effort 1.
 _PLAIN_ROUNDS = 60  # of each cycle of annealing
 _REPAIR_ROUNDS = 600  # the rest of the cycle, as the work of this many plain rounds
-_MOST_CYCLES = 6
+_MOST_CYCLES = 3
 _WORK = 2.2e5  # times the square root of a round's work, so that larger problems get fewer rounds
 _HEAT = 1.5  # the first temperature
 _HUB_HEAT = 0.06  # and for plain moves, this share of the profit of their paths besides
 _PATIENCE = 1000.0
 _BATCH = 2000  # proposals at one temperature
-
-_LOWEST = -1e4  # stands in for the log of an `off` weight of zero
-_GRAIN = 2.0**-30  # gains are multiples of this, so their running sums never drift
-
-
-def _position(
-    group: "SignedOr", unary: np.ndarray, starts: np.ndarray, states: np.ndarray
-) -> tuple[Landscape, Position]:
-    """The group at an assignment, as the kernels take it."""
-    offsets, steps, classes, logs, tables = group.arrays(logs=True)
-    off = np.maximum(logs[..., 0], _LOWEST)
-    gain = np.round((logs[..., 1] - off) / _GRAIN) * _GRAIN
-    worth = np.zeros((len(logs), 3, 3))
-    worth[:, :2] = np.stack([off, np.maximum(gain, 0), gain], axis=-1)
-    reluctant = ((-np.inf < gain) & (gain <= 0)).any(axis=1)[classes].any()
-    land = Landscape(offsets, steps, classes, worth, tables, bool(reluctant), unary, starts)
-
-    within_lane = states[:, None] - [1, 3]
-    codes = np.append(np.where(within_lane >> 1 == 0, within_lane, BROKEN), 0).astype(np.int32)
-    sums = np.zeros((len(group), 2)), np.empty(len(group)), np.zeros(1, np.int64)
-    at = Position(states.astype(np.int64), codes, np.empty(len(steps), np.int8), *sums)
-    moves.tally(land, at)
-    return land, at
-
-
-def conditionals(group: "SignedOr", starts: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """Flat logs: what the group gains by each state over absence, with every other variable at `states`."""
-    logs, count = np.zeros(starts[-1]), len(states)
-    scratch = np.zeros((2 * count, 2, 2)), np.empty(count, np.int64), np.full(count, -1)
-    moves.add_conditionals(*_position(group, np.zeros(starts[-1]), starts, states), *scratch, logs)
-    return logs
-
-
-def path_signs(group: "SignedOr", states: np.ndarray) -> np.ndarray:
-    """For each path 0 if its sign is plus, 1 if it is minus, and 2 if it is invalid."""
-    return _position(group, np.zeros(0), np.zeros(0, np.int64), states)[1].signs
 
 
 def _moves(group: "SignedOr", variables: int) -> Moves:
@@ -88,7 +53,7 @@ class Search:
         states = states.copy()
         rescue = (unary > -np.inf) & (unary[starts[:-1] + states] == -np.inf)[variable]
         states[variable[rescue]] = state[rescue]
-        self._land, self._at = _position(group, unary, starts, states)
+        self._land, self._at = position(group, unary, starts, states)
         self._moves = _moves(group, count)
         self._rng = np.random.default_rng(seed)
 
@@ -133,7 +98,7 @@ class Search:
         Returns for each state when it was first held: 0 at the start, `NEVER` if never. States reached by one move and
         its repair have the same time.
         """
-        budget = effort * min(4 * _REPAIR_ROUNDS * self._round, _WORK * np.sqrt(self._round) / 2)
+        budget = effort * min(2 * _REPAIR_ROUNDS * self._round, _WORK * np.sqrt(self._round) / 2)
         patience = min(_PATIENCE, budget // max(self._round, 1))
         self._first_seen.fill(NEVER)
         self._first_seen[self._land.starts[:-1] + self._at.states] = 0
@@ -144,7 +109,7 @@ class Search:
         return self._first_seen.copy()
 
     def _cool(self, work: float, heat: np.ndarray, patience: float) -> None:
-        """Spend this much work, while each move's temperature falls from its `heat` to reach 0 a little before the end."""
+        """Spend this much work, while each move's temperature falls from its `heat` to 0 shortly before the end."""
         stop = self._at.work[0] + work
         while self._at.work[0] < stop:
             order = self._rng.permutation(len(self._proposals))

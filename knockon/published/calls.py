@@ -1,7 +1,7 @@
 """Calls for what all best annotations agree on, and submodels for the rest."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -9,20 +9,18 @@ from scipy.special import expit
 from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.moves import TIE
 from factorgraph.signed_or.parity import Parities
-from factorgraph.signed_or.search import NEVER, path_signs
+from factorgraph.signed_or.position import path_signs
+from factorgraph.signed_or.search import NEVER
 from knockon.annotation import DIRECTION, SIGN, STATES, Annotation, possible
 from knockon.published.model import PublishedModel
 
 
-@dataclass
-class Ties:
+class Ties(NamedTuple):
     """A best annotation, and what is known of the others with its score."""
 
     state: np.ndarray
-    first_seen: (
-        np.ndarray
-    )  # for each of the graph's flat states, a number shared by those that one tie led to, or NEVER
-    solved: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)  # edges, and all of their best states
+    first_seen: np.ndarray  # for each flat state, a number shared by the states that one tie led to, or NEVER
+    solved: list[tuple[np.ndarray, np.ndarray]]  # a component's edges, and all of its best annotations
 
 
 def annotate(model: PublishedModel, ties: Ties, blocks: Iterable[SignedOr]) -> Annotation:
@@ -34,7 +32,7 @@ def annotate(model: PublishedModel, ties: Ties, blocks: Iterable[SignedOr]) -> A
     held = first_seen < NEVER
     sign, direction = _agreed(held, SIGN), _agreed(held, DIRECTION)
 
-    # An undecided edge is grouped by what decides it: a free sign (an edge's number) or else the first tie that moved it.
+    # An undecided edge's question is the edge whose choice decides it or else, below 0, the first tie that moved it.
     start = first_seen.argmin(axis=1)[:, None]
     moved = np.where(sign[:, None] == 0, SIGN[start] != SIGN, DIRECTION[start] != DIRECTION)
     question = ~np.where(moved, first_seen, NEVER).min(axis=1)

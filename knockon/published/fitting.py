@@ -1,18 +1,18 @@
 """From the significant effects to a best annotation and its calls."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from factorgraph import FactorGraph, Result, best_assignment
+from factorgraph import FactorGraph, best_assignment
 from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.moves import TIE
 from factorgraph.signed_or.search import NEVER, Search
 from factorgraph.signed_or.ties import best_of_small_components
 from knockon.annotation import Fit
 from knockon.candidates import Finder
+from knockon.options import Options
 from knockon.pairs import Pairs
 from knockon.published.calls import Ties, annotate
 from knockon.published.model import PublishedModel
@@ -22,22 +22,24 @@ HELD_PATHS = 300_000  # with more, streaming reaches as high a score in far less
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
-    """Annotate the network from the significant `pairs`, which have `counts` paths."""
-    model, short, short_counts = PublishedModel(finder.study, finder.options), finder, counts
-    while short_counts.sum() > HELD_PATHS and short.max_length > 1:
-        short = replace(short, max_length=short.max_length - 1)
-        short_counts = short.count(pairs)
-    graph = _edges(model)
-    group = graph.add(model.factors(short.find(pairs[short_counts > 0], short_counts[short_counts > 0])))
-    found = best_assignment(graph, method="loopy", effort=finder.options.effort, seed=finder.options.seed)
+    """Annotate the network from the significant `pairs`, which have `counts` paths.
 
-    blocks: Iterable[SignedOr]
-    if short is finder:
-        blocks, (ties, record) = [group], _held(model, graph, group, found)
-    else:
-        blocks, (ties, record) = _streamed(model, finder, pairs, short.max_length, found, counts)
-    record |= {"converged": bool(found.converged), "sweeps": found.sweeps}
-    return Fit(model, annotate(model, ties, blocks), record)
+    The engine solves the longest paths that are few enough to hold. Any longer ones are streamed, a length at a time.
+    """
+    options, model = finder.options, PublishedModel(finder.study, finder.options)
+    streams = []
+    while counts.sum() > HELD_PATHS and finder.max_length > 1:
+        streams.insert(0, Stream(model, finder, pairs[counts > 0], counts[counts > 0]))
+        finder = replace(finder, max_length=finder.max_length - 1)
+        counts = finder.count(pairs)
+    graph = _edges(model)
+    group = graph.add(model.factors(finder.find(pairs[counts > 0], counts[counts > 0])))
+    found = best_assignment(graph, method="loopy", effort=options.effort, seed=options.seed)
+
+    state = found.assignment
+    ties, record = _stream(streams, _edges(model), state) if streams else _find_ties(graph, group, state, options)
+    annotation = annotate(model, ties, streams[-1] if streams else [group])
+    return Fit(model, annotation, record | {"converged": bool(found.converged), "sweeps": found.sweeps})
 
 
 def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> PublishedModel:
@@ -46,17 +48,17 @@ def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> PublishedModel:
 
 
 def _edges(model: PublishedModel) -> FactorGraph:
-    """The edges' graph, less the states of no best annotation: a path never hurts, so a likely edge is present."""
+    """The edges' graph, less some states of no best annotation: a path never hurts, so a likely edge is present."""
     graph = model.edge_graph()
     absent = graph.starts[:-1]
     graph.unary[absent[graph.unary[absent + graph.best_states(graph.unary)] > TIE]] = -np.inf
     return graph
 
 
-def _held(model: PublishedModel, graph: FactorGraph, group: SignedOr, found: Result) -> tuple[Ties, dict[str, Any]]:
-    """Look for ties by forcing each edge into each other state, and try small components in full."""
-    search = Search(group, graph.unary, graph.starts, found.assignment, model.options.seed)
-    first_seen, state = search.wander(model.options.effort), search.states
+def _find_ties(graph: FactorGraph, group: SignedOr, state: np.ndarray, options: Options) -> tuple[Ties, dict[str, Any]]:
+    """Force each edge into each other state, and try small components in full. An edge on no path stands alone."""
+    search = Search(group, graph.unary, graph.starts, state, options.seed)
+    first_seen, state = search.wander(options.effort), search.states
 
     alone = np.ones(len(graph), bool)
     alone[group.steps[group.steps >= 0] >> 1] = False
@@ -72,22 +74,16 @@ def _held(model: PublishedModel, graph: FactorGraph, group: SignedOr, found: Res
     return Ties(state, first_seen, solved), record
 
 
-def _streamed(
-    model: PublishedModel, finder: Finder, pairs: Pairs, held_length: int, found: Result, counts: np.ndarray
-) -> tuple[Stream, tuple[Ties, dict[str, Any]]]:
-    """Climb on the paths of each greater length in turn. The only ties in sight are those of one edge alone."""
-    state = found.assignment
-    for length in range(held_length + 1, finder.max_length + 1):
-        longer = replace(finder, max_length=length)
-        paths = counts if length == finder.max_length else longer.count(pairs)
-        stream = Stream(model, longer, pairs[paths > 0], paths[paths > 0])
-        (state, score, gains), passes = climb(stream, _edges(model), state)
+def _stream(streams: list[Stream], edges: FactorGraph, state: np.ndarray) -> tuple[Ties, dict[str, Any]]:
+    """Climb on each stream in turn. The only ties in sight are those of one edge alone."""
+    for stream in streams:
+        (state, score, gains), passes = climb(stream, edges, state)
     record = {
         "score": score,
         "calls_proven": False,
         "passes": passes,
-        "improvable_states": int(np.count_nonzero(gains > TIE)),
-        "approximation": f"The full search ran on paths of up to {held_length} edges. Longer paths were streamed, and "
-        "on those the search and the calls tried one edge at a time. The score is exact.",
+        "improvable_edges": int(np.count_nonzero(np.maximum.reduceat(gains, edges.starts[:-1]) > TIE)),
+        "approximation": f"Paths of {streams[0].finder.max_length} or more edges were streamed: on them the search "
+        "and the calls tried one edge at a time. The score is exact.",
     }
-    return stream, (Ties(state, np.where(gains >= -TIE, np.arange(len(gains)), NEVER)), record)
+    return Ties(state, np.where(gains >= -TIE, np.arange(len(gains)), NEVER), []), record

@@ -183,3 +183,10 @@ def test_the_pheromone_calls_do_not_depend_on_the_seed(pheromone):
     runs = [fit(replace(finder, options=replace(finder.options, seed=seed)), pairs, counts) for seed in range(3)]
     assert len({(*run.annotation.sign, *run.annotation.direction) for run in runs}) == 1
     assert runs[0].annotation.sign.any()
+
+
+@pytest.mark.parametrize(("hard", "direction"), [(False, -1), (True, 1)])
+def test_a_stated_direction_binds_only_as_a_hard_prior(hard, direction):
+    network = pd.DataFrame({"source": ["B", "B"], "target": ["A", "C"], "type": ["pp", "pd"], "directed": [1, None]})
+    study = read_study(network, pd.DataFrame({"knockout": ["A"], "gene": ["C"], "sign": [1]}))
+    assert fit(*posed(study, hard_priors=hard)).annotation.direction[0] == direction

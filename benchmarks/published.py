@@ -1,0 +1,172 @@
+"""The published model: scores and calls against HiGHS, the solver beside HiGHS and PGMax, and streaming at scale.
+
+    python -m benchmarks.published ../shared/data [scores] [highs] [pgmax] [scale] [streaming]
+
+Name the tables to print; each takes up to about three minutes. Times are wall seconds with numba's cache filled.
+"""
+
+import argparse
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from importlib.resources import files
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.published_peers import Program, pgmax_states
+from knockon import load
+from knockon.candidates import Finder
+from knockon.options import Options
+from knockon.pairs import significant_pairs
+from knockon.published import fit, fitting, restore
+from knockon.read import read_study
+
+PHEROMONE = [Path(files("knockon") / "example" / name) for name in ("network.tsv", "effects.tsv")]
+SEEDS = 10
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def posed(study, length, rule, **options):
+    finder, pairs = Finder.of(study, Options("published", length, rule, **options)), significant_pairs(study)
+    return finder, pairs, finder.count(pairs)
+
+
+def compiled(finder, pairs, counts):
+    return restore(finder, {}).graph(finder.find(pairs[counts > 0], counts[counts > 0]))
+
+
+def score_of(graph, states):
+    """A peer's score. Self-loops, which the peers know nothing of, are absent."""
+    return graph.score(np.where(graph.unary[graph.starts[:-1] + states] > -np.inf, states, 0))
+
+
+def timed(function, *arguments):
+    started = time.perf_counter()
+    return function(*arguments), time.perf_counter() - started
+
+
+def table(*columns):
+    print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def scores(yeast):
+    """Scores over seeds. The calls of seed 0 are proven when the best annotation that breaks one scores less."""
+    table(
+        "Problem",
+        "Paths",
+        "Fit, s",
+        "Seed 0",
+        f"Lowest and highest of {SEEDS} seeds",
+        "Calls",
+        "Best that breaks a call (HiGHS)",
+    )
+    studies = {"pheromone": read_study(*PHEROMONE), "yeast": read_study(*yeast)}
+    for name, length, rule in (
+        ("pheromone", 5, "strict"),
+        ("pheromone", 5, "ignore"),
+        ("yeast", 2, "strict"),
+        ("yeast", 3, "strict"),
+    ):
+        problem = posed(studies[name], length, rule)
+        fits, seconds = zip(
+            *(timed(fit, *posed(studies[name], length, rule, seed=seed)) for seed in range(SEEDS)), strict=True
+        )
+        values, first, graph = [each.record["score"] for each in fits], fits[0].annotation, compiled(*problem)
+        calls = first.sign != 0, (first.direction != 0) & studies[name].network.is_pp
+        rival = "not tried"
+        if problem[2].sum() < 2000:
+            states, proven = Program(graph).solve(60, (first.state, *calls))
+            rival = f"{score_of(graph, states):,.3f}" + ("" if proven else " (unproven)")
+        spread = f"{min(values):,.3f} to {max(values):,.3f}"
+        row(
+            f"{name}, {length}, {rule}",
+            f"{problem[2].sum():,}",
+            f"{np.median(seconds):.2f}",
+            f"{values[0]:,.3f}",
+            spread,
+            np.sum(calls),
+            rival,
+        )
+
+
+def highs(yeast):
+    problem = posed(read_study(*yeast), 3, "strict")
+    found, seconds = min((timed(fit, *problem) for _ in range(2)), key=lambda run: run[1])
+    graph = compiled(*problem)
+    (states, _), theirs = timed(Program(graph).solve, 100 * seconds)
+    table("yeast, 3, strict", "Seconds", "Score")
+    row("knockon, with its calls", f"{seconds:.2f}", f"{found.record['score']:,.1f}")
+    row("HiGHS", f"{theirs:.0f}", f"{score_of(graph, states):,.1f}")
+
+
+def from_files(yeast, length, rule, effort):
+    """The score that knockon reaches at this effort, or with none that PGMax reaches."""
+    if effort:
+        return fit(*posed(read_study(*yeast), length, rule, effort=effort)).record["score"]
+    graph = compiled(*posed(read_study(*yeast), length, rule))
+    return score_of(graph, pgmax_states(graph))
+
+
+def pgmax(yeast, problems=((3, "strict"), (3, "ignore"), (4, "strict"))):
+    """Each run has a fresh process."""
+    table("yeast", "Solver", "Files to annotation, s", "Score", "Faster than PGMax")
+    for length, rule in problems:
+        for solver, effort in ("PGMax", 0), ("knockon", 1), ("knockon, effort 0.05", 0.05):
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                score, seconds = pool.submit(timed, from_files, yeast, length, rule, effort).result()
+            if not effort:
+                theirs = seconds
+            row(f"{length}, {rule}", solver, f"{seconds:.1f}", f"{score:,.1f}", f"{theirs / seconds:.1f}x")
+
+
+def scale(yeast):
+    """The whole command, result folder included. Peak memory is as Linux reports it."""
+    table("knockon infer on yeast", "Paths", "Seconds", "CPU seconds", "Peak memory, MB", "Score")
+    for length, rule in (3, "strict"), (4, "ignore"), (5, "ignore"):
+        with tempfile.TemporaryDirectory() as folder:
+            options = [
+                "--model=published",
+                f"--max-length={length}",
+                f"--intermediates={rule}",
+                f"--out={folder}/result",
+            ]
+            command = [sys.executable, "-m", "knockon", "infer", *yeast, *options]
+            (_, _, usage), seconds = timed(os.wait4, subprocess.Popen(command, **QUIET).pid, 0)
+            run = load(Path(folder) / "result").run
+        used = f"{seconds:.1f}", f"{usage.ru_utime + usage.ru_stime:.1f}", usage.ru_maxrss >> 10
+        row(f"{length}, {rule}", f"{run['paths']:,}", *used, f"{run['fit']['score']:,.1f}")
+
+
+def streaming(yeast):
+    """The streamed search against the full one, on paths that can still be held."""
+    table("yeast, 4, ignore", "Fit, s", "Score", "Sign calls", "Direction calls")
+    problem = finder, _, counts = posed(read_study(*yeast), 4, "ignore")
+    for route, held in ("streamed", fitting.HELD_PATHS), ("held in memory", counts.sum()):
+        with patch.object(fitting, "HELD_PATHS", held):
+            found, seconds = timed(fit, *problem)
+        calls = found.annotation.sign, found.annotation.direction[finder.study.network.is_pp]
+        row(route, f"{seconds:.1f}", f"{found.record['score']:,.1f}", *map(np.count_nonzero, calls))
+
+
+def main():
+    tables = {each.__name__: each for each in (scores, highs, pgmax, scale, streaming)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("tables", nargs="*", default=["scores"], metavar="TABLE", help=", ".join(tables))
+    options = parser.parse_args()
+    for name in options.tables:
+        tables[name]([options.data / "yeast" / name for name in ("network.tsv.gz", "effects.tsv.gz")])
+
+
+if __name__ == "__main__":
+    main()
