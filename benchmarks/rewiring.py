@@ -39,7 +39,7 @@ def cost(data, folder):
     print(pd.read_csv(folder / "out" / "crosstalks.tsv", sep="\t").iloc[:, :4].to_string(index=False))
 
 
-def coverage(runs=150, genes=80):
+def coverage(runs=100, genes=80):
     rng, hits = np.random.default_rng(0), []
     for seed in range(runs):
         theta, sd, correlation = rng.uniform(-3, -1, 2), rng.uniform(0.7, 1.4, 2), rng.uniform(-0.2, 0.8)
@@ -63,7 +63,7 @@ def _covered(label, table, column, truth):
     return [(label, hit) for hit in (table[f"{column}_low"] <= truth) & (truth <= table[f"{column}_high"])]
 
 
-def hubs(runs=5):
+def hubs(runs=3):
     print("\n| 10 hubs among 370 genes: samples a condition | In the top 10 | Hubs flagged | Others flagged |")
     print("|---" * 4 + "|")
     for samples in (9, 30, 100):
@@ -76,7 +76,7 @@ def hubs(runs=5):
         print(f"| {samples} | " + " | ".join(f"{mean:.1f}" for mean in np.mean(counts, axis=0)) + " |")
 
 
-def false_alarms(data, runs=60):
+def false_alarms(data, runs=40):
     """Two random groups of nine breast tumours differ in nothing but the levels that are added here."""
     tumours, alarms = read_matrix(data / "breast_layers" / "mrna.tsv").T, []
     for seed in range(runs):

@@ -45,14 +45,17 @@ def read_covariates(source: Source) -> Layer:
     first, *names = table.frame
     if not names:
         raise InputError(f"{table.name} has one column. Give the sample first, then a column for each covariate.")
-    columns = []
+    columns, kinds = [], []
     for name in names:
         cells = table.frame[name].astype(object).fillna("").astype(str)
         words = cells.where(~cells.isin(MISSING))
         if 2 * words.dropna().map(NUMBER.fullmatch).count() > words.count():
             columns.append(pd.Series(table.numbers(name), cells.index).replace([np.inf, -np.inf], np.nan))
+            kinds.append(f"{name} (a number)")
         else:
             columns.append(pd.get_dummies(words, dtype=float).where(words.notna(), axis=0))
+            kinds.append(f"{name} ({count(words.nunique(), 'group')})")
+    log.info("Adjusting for %s.", listing(kinds, 20))
     design = pd.concat(columns, axis=1).set_axis(table.frame[first].astype(str))
     return Layer(source_name(source, "covariates"), design)
 

@@ -10,7 +10,7 @@ from knockon.errors import InputError, TooLargeError
 from knockon.expression import one_row_a_gene, read_finite, source_name
 from knockon.progress import log
 from knockon.read import Source
-from knockon.read.columns import locate, plain
+from knockon.read.columns import NUMBER, locate, plain
 from knockon.read.graphs import is_sif
 from knockon.read.names import NameMap, unify
 from knockon.read.network import genes_of, read_edge_files
@@ -37,9 +37,12 @@ def is_network(source: Any) -> bool:
     if not isinstance(source, pd.DataFrame) and (hasattr(source, "is_directed") or ".graphml" in str(source).lower()):
         return True
     sheet = open_sheet(source, "condition")
-    named = len(locate(sheet.header, ["source", "target"])) == 2
-    # GENE1 and GENE2 may head the columns of an expression table too, but then there are numbers below.
-    return is_sif(sheet) or (named and not (len(sheet.header) > 4 and _holds_numbers(sheet.sample)))
+    ends = locate(sheet.header, ["source", "target"]).values()
+    # Genes called GENE1 and GENE2 may head an expression table's columns too, but then there are numbers below.
+    are_genes = 0 not in ends and all(
+        NUMBER.fullmatch(row[end]) for row in sheet.sample[:1] for end in ends if row[end:]
+    )
+    return is_sif(sheet) or (len(ends) == 2 and not are_genes)
 
 
 def from_networks(a: Any, b: Any, wanted: Collection[str] | None, named: Iterable[str]) -> Conditions:
@@ -71,6 +74,8 @@ def from_expression(
         if table.shape[1] < MIN_SAMPLES:
             raise InputError(f"{name} has {count(table.shape[1], 'sample')}. Give at least {MIN_SAMPLES}.")
     _check_shared(set(tables[0].index), set(tables[1].index), names)
+    if unpaired := sorted(set(tables[0].index) ^ set(tables[1].index)):
+        log.info("Left out %s that only one table has: %s.", count(len(unpaired), "gene"), listing(unpaired))
     logged = [_should_log(table, name, take_logs) for table, name in zip(tables, names, strict=True)]
     tables = [one_row_a_gene(np.log2(t + 1) if yes else t, n) for t, n, yes in zip(tables, names, logged, strict=True)]
 
@@ -94,10 +99,6 @@ def from_expression(
     )
     record = {"samples": samples, "log2": logged, "link_correlation": list(thresholds)}
     return Conditions(genes[kept], spellings, links, expression, record)
-
-
-def _holds_numbers(rows: list[list[str]]) -> bool:
-    return all(pd.to_numeric(pd.Series(row[1:]), errors="coerce").notna().mean() > 0.9 for row in rows[:1])
 
 
 def _untyped(source: Any) -> Any:

@@ -101,7 +101,7 @@ def gene_blocks(draws: gibbs.Draws) -> Iterator[slice]:
 def diagnose(draws: np.ndarray, ranked: bool = True) -> pd.DataFrame:
     """Split R-hat and effective sample size, from draws of chain x draw x parameter.
 
-    Ranking guards against heavy tails, at five times the cost. The genes' effects are nearly normal and do without.
+    Ranking guards against heavy tails, at several times the cost. The genes' effects are nearly normal and do without.
     """
     draws = np.ascontiguousarray(np.moveaxis(draws, -1, 0), np.float64)
     r_hat = arviz().rhat(draws, method="rank" if ranked else "split")

@@ -89,6 +89,12 @@ def test_an_edge_that_the_samples_cannot_test_keeps_its_probability():
     assert found.log_bayes_factor.notna().tolist() == [False] * 4 + [True]
 
 
+def test_covariates_that_use_up_the_samples_leave_every_edge_untested(tmp_path):
+    network, x, y = layers()
+    found = prior(network, x, y, covariates=pd.DataFrame({"barcode": x.index}, x.index), plot=tmp_path / "plot.svg")
+    assert found[["probability", "samples"]].to_numpy().tolist() == [[0.5, 0]] * 4
+
+
 def test_a_gene_is_not_compared_with_itself_but_a_perfect_fit_stays_finite():
     _, x, _ = layers(2000)
     x["R0001"] = -x["R0000"]

@@ -92,8 +92,15 @@ def test_linear_values_are_logged_repeats_averaged_and_unusable_genes_dropped(ca
 
 
 def test_samples_may_be_in_rows():
-    turned = [table.T.rename_axis("sample") for table in (A, B)]
-    pd.testing.assert_frame_equal(rewire(*turned, **QUICK).genes, rewire(A, B, **QUICK).genes)
+    tables = [table.rename(index=lambda gene: f"GENE{int(gene[1:])}") for table in (A, B)]
+    turned = [table.T.rename_axis("sample") for table in tables]
+    pd.testing.assert_frame_equal(rewire(*turned, **QUICK).genes, rewire(*tables, **QUICK).genes)
+
+
+def test_identical_conditions_give_an_empty_result(tmp_path):
+    rewire(A, A, gmt=SETS, pathway="MY", out=tmp_path, **QUICK)
+    assert pd.read_csv(tmp_path / "pairs.tsv", sep="\t").shape == (0, 14)
+    assert "Cross-talks of MY_PATHWAY: 0." in (tmp_path / "summary.txt").read_text()
 
 
 def test_the_default_genes_are_the_gmts_or_else_the_most_variable(monkeypatch):
