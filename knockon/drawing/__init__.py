@@ -7,6 +7,7 @@ import numpy as np
 
 from knockon.drawing import selection
 from knockon.drawing.arcs import Arcs
+from knockon.drawing.diagram import View
 from knockon.drawing.layout import place_all
 from knockon.errors import InputError
 from knockon.read import find_genes
@@ -45,7 +46,7 @@ def coordinates(result: Result, edges: np.ndarray) -> np.ndarray:
     return place_all(Arcs.of(result), np.asarray(edges, int))
 
 
-def _chosen(result: Result, arcs: Arcs, gene: str | None, submodel: int | None) -> selection.View:
+def _chosen(result: Result, arcs: Arcs, gene: str | None, submodel: int | None) -> View:
     if gene is not None and submodel is not None:
         raise InputError("A figure shows a gene's neighbourhood or a submodel. Give one of the two.")
     if gene is not None:

@@ -14,6 +14,15 @@ from knockon.drawing.arcs import Arcs
 FEW_SHARED = 3  # boxes of targets with several regulators; past this, small ones are listed under each regulator
 
 
+class View(NamedTuple):
+    """What a picture is to show."""
+
+    edges: np.ndarray
+    caption: str = ""  # says what was left out
+    centre: int | None = None  # a gene that is always a node
+    listed: frozenset[int] = frozenset()  # protein-DNA edges that always end in a box
+
+
 class Block(NamedTuple):
     genes: tuple[int, ...]
     boxed: bool
@@ -26,8 +35,9 @@ class Link(NamedTuple):
     backward: bool = False  # it closes a cycle, so its head is on the left
 
 
-def diagram(arcs: Arcs, edges: np.ndarray, centre: int | None) -> tuple[list[Block], list[Link]]:
-    """Blocks, and links that form no cycle when read from left to right. The `centre` gene is always a node."""
+def diagram(arcs: Arcs, view: View) -> tuple[list[Block], list[Link]]:
+    """Blocks, and links that form no cycle when read from left to right."""
+    edges, _, centre, listed = view
     proteins = sorted(_proteins(arcs, edges) | ({centre} if centre is not None else set()))
     regulating, relaying = _proteins(arcs, edges[~arcs.is_pp[edges]]), _proteins(arcs, edges[arcs.used[edges]])
     block = {gene: index for index, gene in enumerate(proteins)}
@@ -38,7 +48,7 @@ def diagram(arcs: Arcs, edges: np.ndarray, centre: int | None) -> tuple[list[Blo
         if not (arcs.directed[edge] or arcs.carried[edge] >= 0.5):
             tail, head = sorted([tail, head], key=lambda gene: (-distance.get(gene, 0), gene))
         to_node = arcs.is_pp[edge] or head == centre or head in regulating or (arcs.used[edge] and head in relaying)
-        left, right = block[tail], block[head] if to_node else None
+        left, right = block[tail], block[head] if to_node and edge not in listed else None
         backward = right is not None and bool(below[right] >> left & 1)
         if right is None or (backward and not arcs.is_pp[edge]):
             regulators[head].append((left, int(arcs.look[edge]), edge))

@@ -13,8 +13,8 @@ from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path as Outline
 
 from knockon.drawing.arcs import Arcs
+from knockon.drawing.diagram import View
 from knockon.drawing.layout import Picture, Point, Shape, lay_out
-from knockon.drawing.selection import View
 from knockon.drawing.style import COLOURS, FONTS, HEADS, LEGEND, LOOKS, SIZES, Look, shortened
 from knockon.files import whole_file
 
@@ -24,7 +24,7 @@ MARGIN, NARROWEST, SAMPLE = 16, 640, 34
 
 def draw(arcs: Arcs, view: View) -> Figure:
     """The picture, a legend of what appears in it, and the caption."""
-    picture = lay_out(arcs, view.edges, view.centre)
+    picture = lay_out(arcs, view)
     figure, width = Figure(dpi=96), max(picture.width, NARROWEST)
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()

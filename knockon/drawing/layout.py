@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knockon.drawing.arcs import Arcs
-from knockon.drawing.diagram import Block, Link, components, diagram
+from knockon.drawing.diagram import Block, Link, View, components, diagram
 from knockon.drawing.layers import Layered, arrange
 from knockon.drawing.style import SIZES, shortened
 
@@ -59,11 +59,13 @@ class _Part(NamedTuple):
     layered: Layered
 
 
-def lay_out(arcs: Arcs, edges: np.ndarray, centre: int | None = None) -> Picture:
+def lay_out(arcs: Arcs, view: View) -> Picture:
     """Draw each connected part, and stack the parts in as many panels as best fill a slide."""
-    blocks, links = diagram(arcs, edges, centre)
-    heads = Counter(link.right for link in links)
-    shapes = [_sized(block, arcs.labels, heads[index]) for index, block in enumerate(blocks)]
+    blocks, links = diagram(arcs, view)
+    entering, leaving = Counter(link.right for link in links), Counter(link.left for link in links)
+    ports = entering | Counter({block: lines // 3 for block, lines in leaving.items()})  # tails need less room
+    ports |= Counter({link.left: leaving[link.left] for link in links if link.backward})
+    shapes = [_sized(block, arcs.labels, ports[index]) for index, block in enumerate(blocks)]
     parts = []
     for members in components(len(blocks), links):
         own = [link for link in links if link.left in members]
@@ -77,7 +79,7 @@ def lay_out(arcs: Arcs, edges: np.ndarray, centre: int | None = None) -> Picture
 def place_all(arcs: Arcs, edges: np.ndarray) -> np.ndarray:
     """One place for each gene: the picture of the most telling edges, and under it the other genes in rows."""
     ranked = arcs.ranked(arcs.mask(edges))
-    picture, places = lay_out(arcs, ranked[:LAID_OUT]), np.full((len(arcs.labels), 2), np.nan)
+    picture, places = lay_out(arcs, View(ranked[:LAID_OUT])), np.full((len(arcs.labels), 2), np.nan)
     for shape in sorted(picture.shapes, key=lambda shape: not shape.boxed):
         places[list(shape.genes)] = shape.places()
     by_tail = edges[np.argsort(arcs.tail[edges], kind="stable")]
@@ -88,11 +90,11 @@ def place_all(arcs: Arcs, edges: np.ndarray) -> np.ndarray:
     return places
 
 
-def _sized(block: Block, labels: np.ndarray, heads: int) -> Shape:
+def _sized(block: Block, labels: np.ndarray, ports: int) -> Shape:
     cell = SIZES.letter * max(3, *(len(shortened(labels[gene])) for gene in block.genes)) + SIZES.padding
     columns = max(min(len(block.genes), BOX_COLUMNS), math.isqrt(len(block.genes) // 2))
     height = SIZES.node + (math.ceil(len(block.genes) / columns) - 1) * SIZES.row
-    return Shape(*block, columns, 0, 0, columns * cell + 2 * SIZES.padding, max(height, heads * SIZES.port))
+    return Shape(*block, columns, 0, 0, columns * cell + 2 * SIZES.padding, max(height, ports * SIZES.port))
 
 
 def _in_panels(shapes: list[Shape], parts: list[_Part], count: int) -> Picture:
@@ -126,7 +128,7 @@ def _columns(shapes: list[Shape], panel: list[_Part], left: float) -> dict[int, 
     columns = {}
     for index in sorted(widths, reverse=True):
         columns[index] = left, left + widths[index]
-        left += widths[index] + min(44 + climbs[index] / 4, 130)
+        left += widths[index] + min(36 + climbs[index] / 4, 130)
     return columns
 
 
@@ -165,7 +167,7 @@ def _ports(shapes: dict[int, Shape], ends: list[tuple[int, float]]) -> list[floa
     ports = [0.0] * len(ends)
     for node, indices in sharing.items():
         shape = shapes[node]
-        step = min(SIZES.port, (shape.height - 4) / len(indices) + 2)
+        step = min(SIZES.port, (shape.height - 10) / max(len(indices) - 1, 1))
         for place, index in enumerate(indices):
             ports[index] = shape.y + shape.height / 2 + (place - (len(indices) - 1) / 2) * step
     return ports

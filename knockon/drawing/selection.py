@@ -1,23 +1,19 @@
 """Choosing few enough edges to read. Every choice lists the most telling edges first."""
 
-from typing import NamedTuple
+from collections import Counter
 
 import numpy as np
 
 from knockon.drawing.arcs import Arcs
+from knockon.drawing.diagram import View
 from knockon.drawing.style import shortened
 from knockon.read.wording import count
 
 READABLE = 80  # edges that one picture shows without choosing
 REGULATORS, TARGETS, INPUTS = 12, 12, 2  # of the core of a larger result; the last two for each regulator
+MODULE = 4  # the most regulators that those inputs may join
 UPSTREAM, PARTNERS, REGULON, UNUSED = 12, 8, 60, 4  # of a neighbourhood
 MEMBERS, CONTEXT = 40, 8  # of a submodel
-
-
-class View(NamedTuple):
-    edges: np.ndarray
-    caption: str  # says what was left out
-    centre: int | None = None  # the gene that it is about
 
 
 def core(arcs: Arcs) -> View:
@@ -36,10 +32,11 @@ def core(arcs: Arcs) -> View:
     sizes = np.bincount(arcs.tail[binding], minlength=len(arcs.labels))
     regulators = np.argsort(-sizes, kind="stable")[: min(REGULATORS, np.count_nonzero(sizes))]
     regulons = _first(binding[np.isin(arcs.tail[binding], regulators)], arcs.tail, TARGETS)
-    inputs = _first(called[np.isin(arcs.head[called], regulators)], arcs.head, INPUTS)
-    edges = arcs.ranked(arcs.mask(regulons) | arcs.mask(inputs))
-    shown = f"{len(edges)} of {len(called):,} called edges"
-    return View(edges, f"The largest regulons, with up to {TARGETS} targets each, and their main inputs: {shown}.")
+    inputs = _inputs(arcs, called[np.isin(arcs.head[called], regulators)], regulators.tolist())
+    edges = arcs.ranked(arcs.mask(regulons) | arcs.mask(np.array(inputs, int)))
+    caption = f"The largest regulons, with up to {TARGETS} targets each, and their main inputs"
+    listed = frozenset(regulons.tolist()) - set(inputs)
+    return View(edges, f"{caption}: {len(edges)} of {len(called):,} called edges.", listed=listed)
 
 
 def neighbourhoods(arcs: Arcs) -> tuple[np.ndarray, np.ndarray]:
@@ -76,6 +73,20 @@ def submodel(arcs: Arcs, number: int) -> View:
     context = beside[np.isin(arcs.tail[beside], genes) | np.isin(arcs.head[beside], genes)][:CONTEXT]
     more = f", and {count(len(context), 'called edge')} on the same paths" if len(context) else ""
     return View(np.r_[members, context], f"Submodel {number}: {_part(len(members), len(everything))}{more}.")
+
+
+def _inputs(arcs: Arcs, candidates: np.ndarray, regulators: list[int]) -> list[int]:
+    """The best edges into each regulator that leave the picture a forest of small trees."""
+    tree, taken = {regulator: {regulator} for regulator in regulators}, Counter[int]()
+    chosen = []
+    for edge in _first(candidates, arcs.head, 4 * INPUTS).tolist():
+        tail, head = int(arcs.tail[edge]), int(arcs.head[edge])
+        joined = tree[head] | tree.get(tail, {tail})
+        if taken[head] < INPUTS and tail not in tree[head] and len(joined.intersection(regulators)) <= MODULE:
+            tree |= dict.fromkeys(joined, joined)
+            taken[head] += 1
+            chosen.append(edge)
+    return chosen
 
 
 def _part(shown: int, total: int) -> str:

@@ -20,7 +20,7 @@ FONTS = "Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"
 
 class Sizes(NamedTuple):
     font: float = 13
-    letter: float = 8.6  # room for one capital
+    letter: float = 8.8  # room for one capital
     longest: int = 18  # letters of a label
     node: float = 26  # height
     row: float = 20  # in a box of targets

@@ -12,8 +12,8 @@ import pandas as pd
 from knockon.annotation import DIRECTION, SIGN
 from knockon.drawing import selection, style
 from knockon.drawing.arcs import Arcs
+from knockon.drawing.diagram import View
 from knockon.drawing.layout import lay_out
-from knockon.drawing.selection import View
 from knockon.result import Result
 from knockon.result.effects import STATUSES
 
@@ -57,7 +57,7 @@ def _views(arcs: Arcs) -> dict[str, View]:
 
 
 def _picture(arcs: Arcs, view: View, number: np.ndarray) -> dict[str, Any]:
-    picture = lay_out(arcs, view.edges)
+    picture = lay_out(arcs, view)
     return picture._asdict() | {
         "caption": view.caption,
         "shapes": [shape._asdict() for shape in picture.shapes],

@@ -1,7 +1,7 @@
 // Drawing a laid-out picture as SVG. All styling is in attributes, so that a saved picture stands alone.
 
 const { colours, sizes, heads } = data.style;
-const MARGIN = 12, NARROWEST = 640, SAMPLE = 34;
+const MARGIN = 12, NARROWEST = 900, SAMPLE = 34;
 const shortened = (label) => (label.length > sizes.longest ? `${label.slice(0, sizes.longest - 1)}…` : label).replace(/\p{Cc}/gu, " ");
 
 function stroke(corners, [colour, width, dashes, head, tail]) {
