@@ -4,6 +4,7 @@ python -m benchmarks.accuracy ../shared/data [--only signs directions ...]
 """
 
 import argparse
+import inspect
 from pathlib import Path
 
 import pandas as pd
@@ -35,7 +36,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     arguments = parser.parse_args()
     for section in map(SECTIONS.__getitem__, arguments.only):
-        print(f"{section.__doc__}\n\n{markdown(list(section(arguments.data)))}\n", flush=True)
+        print(f"{inspect.getdoc(section)}\n\n{markdown(list(section(arguments.data)))}\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ class Programmes(NamedTuple):
         residuals = (matrix.scores - fitted) * seen
         noise = float(np.sqrt((np.square(residuals).sum(dtype=float) + 1) / (seen.sum() + 1)))
         residuals /= noise
-        return cls(fitted, _echo(residuals, seen), np.square(residuals), noise, seen)
+        return cls(fitted, _echo(residuals), np.square(residuals), noise, seen)
 
     def terms(self, row: np.ndarray, column: np.ndarray) -> list[Term]:
         """The expected score, the spread about it, and so the distance to significance."""
@@ -53,10 +53,10 @@ class Programmes(NamedTuple):
         return [Term(each) for each in (reach, lean, np.abs(lean), np.arcsinh(2 * score), echo, np.abs(echo), *spreads)]
 
 
-def _echo(residuals: np.ndarray, seen: np.ndarray) -> np.ndarray:
+def _echo(residuals: np.ndarray) -> np.ndarray:
     """The sum of r[i, l] r[k, l] r[k, j] over k != i and l != j, divided by its spread were the residuals noise."""
     if len(residuals) > residuals.shape[1]:
-        return _echo(residuals.T, seen.T).T
+        return _echo(residuals.T).T
     squares = np.square(residuals)
 
     def detours(values: np.ndarray) -> np.ndarray:

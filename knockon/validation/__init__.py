@@ -20,7 +20,12 @@ from knockon.validation import scoring
 from knockon.validation.measurements import ENOUGH_PAIRS, Plan, fold_count, knockout_numbers, run_fold
 from knockon.validation.signs import known_signs, run_sign_fold, sign_fold_count
 
-SPLITS = "pairs", "knockouts", "regulators"
+_NEEDS = {
+    "pairs": "two or more measured pairs. Give a larger screen",
+    "knockouts": "two or more of them. Use --split pairs",
+    "regulators": "known signs. Give --signs, or a sign column in the network",
+}
+SPLITS = tuple(_NEEDS)
 
 
 def validate(
@@ -43,7 +48,7 @@ def validate(
         network: As for `infer`.
         effects: As for `infer`.
         splits: What to hide: "pairs", "knockouts" or "regulators". By default, all that the input allows.
-        signs: Known signs of protein-DNA edges, as source, target and sign. By default, those that `network` states.
+        signs: Known signs of edges, as source, target and sign. By default, those that `network` states.
         folds: Into how many parts to divide what is hidden.
         shuffles: How many shuffled networks to fit: by default 9, or 3 for more than 100,000 pairs.
         large: The least absolute log ratio of a large effect. By default, the significant effects' median.
@@ -85,8 +90,7 @@ def _jobs(plan: Plan, signs: np.ndarray, splits: list[str]) -> list[tuple[str, i
     counts = {split: fold_count(plan, split) for split in SPLITS[:2]} | {"regulators": sign_fold_count(plan, signs)}
     for split in splits or ["pairs"]:
         if not counts[split]:
-            need = "known signs: give --signs, or a sign column in the network" if split == "regulators" else "two"
-            raise InputError(f"Hiding {split} takes {need}.")
+            raise InputError(f"Hiding {split} takes {_NEEDS[split]}.")
     return [(split, fold) for split in SPLITS if split in (splits or SPLITS) for fold in range(counts[split])]
 
 
@@ -109,7 +113,7 @@ def _scores(plan: Plan, folds: dict[str, list[pd.DataFrame]]) -> pd.DataFrame:
             tables.append(pd.DataFrame(scoring.sign_scores(found, seed), columns=scoring.COLUMNS))
         else:
             tables.append(pd.DataFrame(scoring.measurement_scores(split, found, seed), columns=scoring.COLUMNS))
-            wins[split] = scoring.beats_chance(found, tables[-1])
+            wins[split] = scoring.beats_chance(found, tables[-1], plan.rival)
     scores = pd.concat(tables, ignore_index=True)
     scores.attrs["verdict"] = scoring.verdict(wins, knockout_numbers(plan.study.screen).max() + 1) if wins else ""
     return scores

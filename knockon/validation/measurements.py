@@ -17,7 +17,7 @@ from knockon.validation.baselines import from_low_rank, from_margins
 from knockon.validation.hiding import deal, without_knockouts, without_pairs
 from knockon.validation.shuffling import shuffled
 
-REAL, PATHS, SHUFFLED, NO_NETWORK = "your network", "its paths alone", "shuffled networks", "no network"
+REAL, SHUFFLED, NO_NETWORK, MAJORITY = "your network", "shuffled networks", "no network", "majority"
 ENOUGH_PAIRS = 100_000
 
 
@@ -29,6 +29,11 @@ class Plan:
     options: Options
     folds: int
     shuffles: int
+
+    @property
+    def rival(self) -> str:
+        """The method that is left of the model's predictor when its network is taken away."""
+        return MAJORITY if self.options.model == "published" else NO_NETWORK
 
     def shuffled(self, study: Study, number: int) -> tuple[Study, np.ndarray]:
         """The study with one of the random networks, the same in every fold; and where each edge went."""
@@ -71,14 +76,14 @@ def _predictors(plan: Plan, study: Study) -> Iterator[tuple[str, int, Predictor]
     result = solve(study, plan.options)
     yield REAL, 0, from_network(result, without)
     if plan.options.model == "calibrated":
-        yield PATHS, 0, from_network(result, without, partners=False)
+        yield "its paths alone", 0, from_network(result, without, partners=False)
     options = replace(plan.options, max_length=result.finder.max_length)
     for number in range(plan.shuffles):
         yield SHUFFLED, number, from_network(solve(plan.shuffled(study, number)[0], options), without)
     yield NO_NETWORK, 0, without
     yield "low-rank completion", 0, from_low_rank(matrix)
     yield "margins", 0, from_margins(matrix)
-    yield "majority", 0, from_rates(matrix)
+    yield MAJORITY, 0, from_rates(matrix)
 
 
 def _tally(screen: Screen, pairs: Pairs, chances: np.ndarray, large: float) -> pd.DataFrame:

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from knockon.metrics import Interval, auc, bootstrap, share
-from knockon.validation.measurements import NO_NETWORK, PATHS, REAL, SHUFFLED
+from knockon.metrics import auc, bootstrap, share
+from knockon.validation.measurements import REAL, SHUFFLED
 
 COLUMNS = ["split", "method", "measure", "value", "low", "high", "cases"]
 FEWEST_KNOCKOUTS = 5
-_HIDDEN = {"pairs": "hidden pairs", "knockouts": "hidden knockouts"}
 
 
 def measurement_scores(split: str, tallies: pd.DataFrame, seed: int) -> Iterator[tuple[Any, ...]]:
@@ -37,32 +36,30 @@ def sign_scores(leans: pd.DataFrame, seed: int) -> Iterator[tuple[Any, ...]]:
             yield "regulators", method, measure, *interval, len(found) // found["draw"].nunique()
 
 
-def beats_chance(tallies: pd.DataFrame, scores: pd.DataFrame) -> bool:
+def beats_chance(tallies: pd.DataFrame, scores: pd.DataFrame, rival: str) -> bool:
     """Whether the network's gain over the shuffled ones holds across knockouts, and is more than theirs differ by.
 
-    A calibrated model must also do better than with no network, or shuffling merely did harm.
+    It must also beat the `rival` that has no network, or else shuffling merely did harm.
     """
     excess = scores[scores["measure"] == "excess_loss"].set_index("method")
-    excess = {method: Interval(*row) for method, *row in excess[["value", "low", "high"]].itertuples()}
-    losses = tallies.groupby(["method", "draw"])["log_loss"].sum() / scores["cases"].iloc[0]
-    others = losses[SHUFFLED]
-    luck = stdtrit(len(others) - 1, 0.95) * others.std() * np.sqrt(1 + 1 / len(others))
-    helps = PATHS not in excess or excess[NO_NETWORK].value > 0
-    return bool(helps and excess[SHUFFLED].low > 0 and excess[SHUFFLED].value > luck)
+    losses = tallies[tallies["method"] == SHUFFLED].groupby("draw")[["log_loss", "log_loss_cases"]].sum()
+    spread = (losses["log_loss"] / losses["log_loss_cases"]).std()
+    luck = stdtrit(len(losses) - 1, 0.95) * spread * np.sqrt(1 + 1 / len(losses))
+    return bool(excess["low"][SHUFFLED] > 0 and excess["value"][SHUFFLED] > luck and excess["value"][rival] > 0)
 
 
 def verdict(wins: dict[str, bool], knockouts: int) -> str:
-    """One sentence."""
+    """One sentence, from whether the network beat chance on each split."""
     if knockouts < FEWEST_KNOCKOUTS:
-        return f"No verdict: it takes {FEWEST_KNOCKOUTS} knockouts to tell a network from chance, and there are {knockouts}."
-    if won := [_HIDDEN[split] for split in wins if wins[split]]:
+        return f"No verdict: telling a network from chance takes {FEWEST_KNOCKOUTS} knockouts, not {knockouts}."
+    if won := [split for split in wins if wins[split]]:
         return (
-            f"Yes, your network explains this screen better than chance: it predicts {' and '.join(won)} better than "
-            "shuffled networks do."
+            "Yes, your network explains this screen better than chance: "
+            f"it predicts hidden {' and '.join(won)} better than shuffled networks do."
         )
     return (
-        f"No, your network does not explain this screen better than chance: on {' and '.join(map(_HIDDEN.__getitem__, wins))} "
-        "it cannot be told from shuffled networks, or from none."
+        "No, your network does not explain this screen better than chance: "
+        f"on hidden {' and '.join(wins)} it is not clearly ahead of shuffled networks and of having none."
     )
 
 

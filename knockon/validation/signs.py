@@ -12,23 +12,28 @@ from knockon.progress import log
 from knockon.read import Source, match_genes, read_table
 from knockon.study import Study
 from knockon.validation.hiding import deal, without_signs
-from knockon.validation.measurements import REAL, SHUFFLED, Plan
+from knockon.validation.measurements import MAJORITY, REAL, SHUFFLED, Plan
 
 
 def known_signs(study: Study, source: Source | None) -> np.ndarray:
-    """1, -1 or 0 for each edge, from a table of source, target and sign, or else from the network. Only pd edges."""
+    """1, -1 or 0 for each edge, from a table of source, target and sign, or else from the network.
+
+    A row means the pd edge between its genes if there is one, and otherwise the pp edge. Rows that disagree cancel.
+    """
     network = study.network
-    usable = ~network.is_pp & (network.source != network.target)
+    no_loop = network.source != network.target
     if source is None:
-        return usable * ((network.p_activating == 1).astype(int) - (network.p_activating == 0))
+        return no_loop * ((network.p_activating == 1).astype(int) - (network.p_activating == 0))
     table = read_table(source, ["source", "target", "sign"], others=False)
-    ends = [match_genes(study, table.frame[end]) for end in ("source", "target")]
-    stated = table.frame["sign"].groupby(ends).mean()
-    signs = stated.reindex(pd.MultiIndex.from_arrays([network.source, network.target])).fillna(0).to_numpy()
-    signs = usable * np.trunc(signs).astype(int)
+    edges = list(zip(network.source.tolist(), network.target.tolist(), strict=True))
+    pp, regulatory = (np.flatnonzero(no_loop & kind) for kind in (network.is_pp, ~network.is_pp))
+    place = {edges[edge][::way]: edge for edge in pp for way in (1, -1)} | {edges[edge]: edge for edge in regulatory}
+    rows = zip(*(match_genes(study, table.frame[end]).tolist() for end in ("source", "target")), strict=True)
+    stated = table.frame["sign"].groupby(np.array([place.get(row, -1) for row in rows], int)).mean()
+    signs = stated.reindex(range(len(network))).fillna(0).to_numpy().astype(int)
     if not signs.any():
-        raise InputError(f"{table.name} gives no sign to a protein-DNA edge of the network. Name the genes as it does.")
-    log.info(f"{table.name} has {len(table.frame):,} rows, and signs {np.count_nonzero(signs):,} protein-DNA edges.")
+        raise InputError(f"{table.name} gives no sign to an edge of the network. Name the genes as the network does.")
+    log.info(f"{table.name} has {len(table.frame):,} rows, which sign {np.count_nonzero(signs):,} edges.")
     return signs
 
 
@@ -53,6 +58,6 @@ def run_sign_fold(plan: Plan, signs: np.ndarray, fold: int) -> pd.DataFrame:
         leans[SHUFFLED, number] = solve(other, options).annotation.p_activating[place]
     leans["direct effect", 0] = direct_effect(study)["p_activating"].to_numpy()
     leans["regulator's mean effect", 0] = regulator_mean(study)["p_activating"].to_numpy()
-    leans["majority", 0] = np.full(len(network), float(signs.sum() >= 0))
+    leans[MAJORITY, 0] = np.full(len(network), float(signs.sum() >= 0))
     cases = pd.DataFrame({"group": network.source[edges], "activating": signs[edges] > 0})
     return pd.concat(cases.assign(method=name, draw=draw, lean=lean[edges]) for (name, draw), lean in leans.items())
