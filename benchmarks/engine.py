@@ -11,7 +11,7 @@ import multiprocessing
 import os
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,12 +75,14 @@ def ours():
         else:
             graph.add(fg.Or(problem.ors[:, :-1], problem.ors[:, -1]))
             graph.add(fg.And(problem.ands[:, :-1], problem.ands[:, -1]))
-        return lambda semiring: fg.Propagation(graph, fg.Semiring(semiring)).run(SWEEPS, 0.5, tolerance=0).beliefs
+        start = cache(lambda semiring: fg.Propagation(graph, fg.Semiring(semiring)))
+        return lambda semiring: start(semiring).run(SWEEPS, 0.5, tolerance=0).beliefs.copy()
 
     return build
 
 
 def pgmax():
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     import jax
     from pgmax import fgraph, fgroup, infer, vgroup
 
@@ -113,10 +115,11 @@ def measure(library, name, cores):
     clock = time.process_time if cores == 1 else time.perf_counter
     problem, started = PROBLEMS[name](), clock()
     run = library()(problem)
-    run("max")
+    answers = {"max": run("max")}
     first_answer, seconds, beliefs = clock() - started, {}, {}
+    answers["sum"] = run("sum")
     for semiring in SEMIRINGS:
-        logs, times = run(semiring).reshape(problem.unary.shape), []
+        logs, times = answers[semiring].reshape(problem.unary.shape), []
         while len(times) < 2 or sum(times) < 0.5:
             started = clock()
             run(semiring)
@@ -147,14 +150,11 @@ def main():
             for semiring in SEMIRINGS:
                 fast, slow = (side.sweep_seconds[semiring] / messages * 1e9 for side in (mine, theirs))
                 difference = abs(mine.beliefs[semiring] - theirs.beliefs[semiring]).max()
-                print(
-                    f"| {name} | {cores} | {semiring} | {fast:.1f} | {slow:.1f} | {slow / fast:.1f}x | {difference:.0e} |",
-                    flush=True,
-                )
+                figures = f"{fast:.1f} | {slow:.1f} | {slow / fast:.1f}x | {difference:.0e}"
+                print(f"| {name} | {cores} | {semiring} | {figures} |", flush=True)
             if cores == options.cores[0]:
-                totals.append(
-                    f"| {name} | {mine.first_answer:.2f} | {theirs.first_answer:.2f} | {mine.megabytes:.0f} | {theirs.megabytes:.0f} |"
-                )
+                seconds = f"{mine.first_answer:.2f} | {theirs.first_answer:.2f}"
+                totals.append(f"| {name} | {seconds} | {mine.megabytes:.0f} | {theirs.megabytes:.0f} |")
     print(
         f"\n| Graph | Import, build and {SWEEPS} sweeps, s | PGMax | Peak memory, MB | PGMax |\n|---|--:|--:|--:|--:|"
     )

@@ -16,6 +16,7 @@ class Buckets(NamedTuple):
     """Tables laid out as in `Flat`: one for each bucket's message, in order of elimination, then the factors.
 
     Bucket `b` eliminates `order[b]` from `tables[bounds[b]:bounds[b + 1]]`, and leaves table `b`.
+    They are sorted by `seconds`, the next of their variables to be eliminated, latest first, after those with none.
     """
 
     starts: np.ndarray
@@ -27,10 +28,11 @@ class Buckets(NamedTuple):
     order: np.ndarray
     bounds: np.ndarray
     tables: np.ndarray
+    seconds: np.ndarray
 
 
 class Scratch(NamedTuple):
-    """Working space. A table's entry for joint entry `o * run + i` lies at `outer[o] + inner[i]`."""
+    """Working space. Entry `o * run + i` of a separator lies at `outer[o] + inner[i]` in the table at hand."""
 
     joint: np.ndarray
     strides: np.ndarray
@@ -99,59 +101,75 @@ def _buckets_of(small: Flat, plan: Plan) -> Buckets:
     variables = np.append(members, small.variables)
     places = np.concatenate([places[:-1], places[-1] + small.places, [len(logs)]])
     tables = np.flatnonzero(np.diff(offsets))
-    homes = np.minimum.reduceat(position[variables], offsets[tables])
-    bounds = offsets_of(np.bincount(homes, minlength=count))
-    return Buckets(
-        small.starts,
-        small.unary,
-        offsets,
-        variables,
-        places,
-        logs,
-        order,
-        bounds,
-        tables[np.argsort(homes, kind="stable")],
+    positions = position[variables]
+    homes = np.minimum.reduceat(positions, offsets[tables])
+    positions[positions == np.repeat(homes, np.diff(offsets)[tables])] = count
+    seconds = np.minimum.reduceat(positions, offsets[tables])
+    bounds, sorting = (
+        offsets_of(np.bincount(homes, minlength=count)),
+        np.argsort(homes * (count + 1) - seconds, kind="stable"),
     )
+    seconds = np.append(order, -1)[seconds[sorting]]
+    return Buckets(small.starts, small.unary, offsets, variables, places, logs, order, bounds, tables[sorting], seconds)
 
 
-@kernel
-def _align(buckets: Buckets, scratch: Scratch, bucket: int, table: int) -> tuple[int, int]:
-    """Fill `outer` and `inner` for one of a bucket's tables, and return their lengths."""
+@kernel(forceinline=True)
+def _align(buckets: Buckets, scratch: Scratch, bucket: int, low: int, size: int, table: int) -> tuple[int, int, int]:
+    """Fill `outer` and `inner` for a table, over the `size` joint states of a bucket's separator from link `low` on.
+
+    Returns their lengths, and the table's stride for the bucket's own variable.
+    """
     starts, strides, stride = buckets.starts, scratch.strides, 1
     for link in range(buckets.offsets[table + 1] - 1, buckets.offsets[table] - 1, -1):
         variable = buckets.variables[link]
         strides[variable] = stride
         stride *= starts[variable + 1] - starts[variable]
-    scratch.outer[0], scratch.inner[0], runs, run = buckets.places[table], 0, 1, 1
-    low, size = buckets.offsets[bucket], buckets.places[bucket + 1] - buckets.places[bucket]
-    for link in range(buckets.offsets[bucket + 1] - 1, low - 2, -1):
-        variable = buckets.variables[link] if link >= low else buckets.order[bucket]
+    scratch.outer[0], scratch.inner[0], runs, run = 0, 0, 1, 1
+    for link in range(buckets.offsets[bucket + 1] - 1, low - 1, -1):
+        variable = buckets.variables[link]
         states, inside = starts[variable + 1] - starts[variable], run < 16 or run * run < size
-        index, length = (scratch.inner, run) if inside else (scratch.outer, runs)
         for state in range(1, states):
-            step, copy = state * strides[variable], index[state * length :]
-            for entry in range(length):
-                copy[entry] = index[entry] + step
+            for entry in range(run if inside else 0):
+                scratch.inner[state * run + entry] = scratch.inner[entry] + state * strides[variable]
+            for entry in range(0 if inside else runs):
+                scratch.outer[state * runs + entry] = scratch.outer[entry] + state * strides[variable]
         runs, run = (runs, run * states) if inside else (runs * states, run)
         strides[variable] = 0
-    return runs, run
+    own, strides[buckets.order[bucket]] = strides[buckets.order[bucket]], 0
+    return runs, run, own
 
 
 @kernel
 def _join(buckets: Buckets, scratch: Scratch, bucket: int) -> np.ndarray:
-    """joint[x, s] = unary(x) + the bucket's tables at (x, s), for its variable x and its separator s."""
-    first, last = buckets.starts[buckets.order[bucket]], buckets.starts[buckets.order[bucket] + 1]
-    size = buckets.places[bucket + 1] - buckets.places[bucket]
-    joint = scratch.joint[: (last - first) * size].reshape(last - first, size)
-    for state in range(last - first):
-        for entry in range(size):
-            joint[state, entry] = buckets.unary[first + state]
-    for own in range(buckets.bounds[bucket], buckets.bounds[bucket + 1]):
-        runs, run = _align(buckets, scratch, bucket, buckets.tables[own])
-        for o in range(runs):
-            for i in range(run):
-                scratch.joint[np.uint64(o * run + i)] += buckets.logs[np.uint64(scratch.outer[o] + scratch.inner[i])]
-    return joint
+    """joint[x, s] = unary(x) + the bucket's tables at (x, s), for its variable x and its separator s.
+
+    The separator grows a variable at a time, and each table is added as early, and so as cheaply, as it can be.
+    """
+    starts, joint, own = buckets.starts, scratch.joint, buckets.bounds[bucket]
+    first, states = starts[buckets.order[bucket]], starts[buckets.order[bucket] + 1] - starts[buckets.order[bucket]]
+    full, size, variable = buckets.places[bucket + 1] - buckets.places[bucket], 1, -1
+    for state in range(states):
+        joint[state * full] = buckets.unary[first + state]
+    for link in range(buckets.offsets[bucket + 1], buckets.offsets[bucket] - 1, -1):
+        if link < buckets.offsets[bucket + 1]:
+            variable = buckets.variables[link]
+            copies = starts[variable + 1] - starts[variable]
+            for state in range(states):
+                for entry in range(state * full, state * full + size * (copies - 1)):
+                    joint[np.uint64(entry + size)] = joint[np.uint64(entry)]
+            size *= copies
+        while own < buckets.bounds[bucket + 1] and buckets.seconds[own] == variable:
+            runs, run, step = _align(buckets, scratch, bucket, link, size, buckets.tables[own])
+            for state in range(states):
+                for o in range(runs):
+                    at, origin = (
+                        state * full + o * run,
+                        buckets.places[buckets.tables[own]] + state * step + scratch.outer[o],
+                    )
+                    for i in range(run):
+                        joint[np.uint64(at + i)] += buckets.logs[np.uint64(origin + scratch.inner[i])]
+            own += 1
+    return joint[: states * full].reshape(states, full)
 
 
 @kernel
@@ -210,11 +228,11 @@ def _distribute(buckets: Buckets, scratch: Scratch, marginal: np.ndarray, summin
                 message = buckets.logs[buckets.places[child] : buckets.places[child + 1]]
                 for entry in range(len(message)):
                     marginal[entry] = nothing
-                runs, run = _align(buckets, scratch, bucket, child)
-                for o in range(runs):
+                runs, run, step = _align(buckets, scratch, bucket, buckets.offsets[bucket], joint.shape[1], child)
+                for o in range(len(joint) * runs):
+                    origin = o // runs * step + scratch.outer[o % runs]
                     for i in range(run):
-                        at = np.uint64(scratch.outer[o] + scratch.inner[i] - buckets.places[child])
-                        value = scratch.joint[np.uint64(o * run + i)]
+                        at, value = np.uint64(origin + scratch.inner[i]), scratch.joint[np.uint64(o * run + i)]
                         marginal[at] = marginal[at] + value if summing else max(marginal[at], value)
                 for entry in range(len(message)):
                     belief = log(marginal[entry]) if summing else marginal[entry]

@@ -77,10 +77,14 @@ class Group(ABC):
             raise IntractableError(
                 f"The full tables of {type(self).__name__} would have over {_MOST_ENTRIES:,} entries."
             )
-        return stack_by_shape(
-            (variables[offsets[factor] : offsets[factor + 1]], self.table(factor, starts, semiring))
-            for factor in range(len(self))
-        )
+        factors = []
+        for factor, scope in enumerate(np.split(variables, offsets[1:])[:-1]):
+            table = self.table(factor, starts, semiring)
+            if len(scope):
+                factors.append((scope, table))
+            elif len(starts) > 1:  # A factor over no variables is a constant, which any variable can carry.
+                factors.append((np.zeros(1, np.int64), np.full(starts[1], table)))
+        return stack_by_shape(factors)
 
     def add_conditionals(self, assignment: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> None:
         """Add to flat `logs`, for each state, the factors' log values with every other variable at `assignment`.

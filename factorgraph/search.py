@@ -11,7 +11,6 @@ from factorgraph.ordering import greedy_plan
 
 _USUAL_WORK = 5e8
 _WORK_PER_LINK = 400
-_POPULATION = 6
 
 
 class Search:
@@ -93,7 +92,8 @@ class Search:
         flat, count = self.flat, len(assignment)
         sizes = count_states(flat, allowed)
         bits = max(bits, int(sizes.max()).bit_length())
-        plan = greedy_plan(flat, sizes, bits, self.random.random(count), size=1.0, cut=self.random.random(count))
+        cut = self.random.random(count) * np.diff(self.incidence.bounds).clip(1) ** self.random.integers(3)
+        plan = greedy_plan(flat, sizes, bits, self.random.random(count), cut)
         allowed = np.where(np.repeat(plan.ranks >= 0, self.sizes), allowed, only(flat, assignment))
         shaken = flat._replace(unary=flat.unary + noise * self.random.gumbel(size=len(flat.unary)))
         elimination = Elimination(shaken, allowed, plan, Semiring.MAX)

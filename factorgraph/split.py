@@ -9,7 +9,7 @@ from factorgraph.errors import ContradictionError, IntractableError
 from factorgraph.flat import Stack, count_states, flatten, incidence_of, restrict, small_tables
 from factorgraph.graph import FactorGraph
 from factorgraph.group import Semiring
-from factorgraph.ordering import MOST_ENTRIES, exact_plan
+from factorgraph.planning import MOST_ENTRIES, exact_plan
 from factorgraph.search import Search
 from factorgraph.tables import Tables
 

@@ -23,7 +23,7 @@ def check_answers(graph, joint, evidence, **options):
 @pytest.fixture
 def narrow(monkeypatch):
     """Lets elimination solve only components whose tables have at most eight entries."""
-    monkeypatch.setattr("factorgraph.ordering.MOST_BITS", 3.0)
+    monkeypatch.setattr("factorgraph.planning.MOST_BITS", 3.0)
 
 
 @CONDITIONS
@@ -90,7 +90,7 @@ def test_a_narrow_component_is_exact_beside_a_wide_one(narrow):
 
 
 def test_a_lattice_too_wide_for_a_greedy_order_is_swept(monkeypatch):
-    monkeypatch.setattr("factorgraph.ordering.MOST_BITS", 17.0)
+    monkeypatch.setattr("factorgraph.planning.MOST_BITS", 17.0)
     assert fg.log_partition(oracles.grid(16, 2, np.random.default_rng(0))).exact
 
 
