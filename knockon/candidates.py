@@ -71,8 +71,8 @@ class Finder:
             return count_paths(self.graph, query, limit)
         except TooManyPathsError:
             raise TooLargeError(
-                f"There are about {estimate_paths(self.graph, query):.2g} paths of up to {self.max_length} edges to try, "
-                f"and the limit is {limit:,}. Lower --max-length, or take the largest hubs out of the network."
+                f"There are about {estimate_paths(self.graph, query):,.0f} paths of up to {self.max_length} edges "
+                f"to try, and the limit is {limit:,}. Lower --max-length, or take the largest hubs out of the network."
             ) from None
 
     def find(self, pairs: Pairs, counts: np.ndarray | None = None) -> Candidates:

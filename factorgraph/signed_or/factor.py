@@ -24,7 +24,7 @@ class SignedOr(Group):
     weights of its class, and an invalid one is off with weight 1. The factor's table scores which signs are on.
 
     Each occurrence of a variable has its own message, so messages are exact when a factor's paths share no variable.
-    Scores and tables are always exact. `weights` and `tables` may be replaced between runs, but not changed in place.
+    Scores and tables are always exact. `weights` and `tables` may change between runs.
     With `ends`, the local search also flips every sign at a node at once, which leaves paths through it intact.
     """
 
@@ -93,15 +93,11 @@ class SignedOr(Group):
         return SignedOr(offsets_of(lengths), local, self.classes[paths], self.weights, self.tables[factors]), scope
 
     def arrays(self, logs: bool) -> Factors:
-        """The group as kernels take it, with weights and tables both as logs, or neither."""
-        tables = np.ascontiguousarray(self.tables.reshape(-1, 4), float)
+        """The group as kernels take it, with its weights as `logs` or not."""
         weights = np.ascontiguousarray(self.weights, float)
-        if logs:
-            with np.errstate(divide="ignore"):
-                weights = np.log(weights)
-        else:
-            top = np.maximum(np.maximum(tables[:, 0], tables[:, 1]), np.maximum(tables[:, 2], tables[:, 3]))
-            tables = np.exp(np.maximum(tables - top[:, None], -200))
+        with np.errstate(divide="ignore"):
+            weights = np.log(weights) if logs else weights
+        tables = np.ascontiguousarray(self.tables.reshape(-1, 4), float)
         return Factors(self.offsets, self.steps, self.classes, weights, tables)
 
     def evaluate(self, assignments: np.ndarray, semiring: Semiring) -> np.ndarray:

@@ -19,6 +19,7 @@ Outcomes = tuple[float, float, float, float]
 
 TILE = 128  # a tile takes whole factors until it has this many paths
 _RATIO = 1e30  # the largest ratio that a summed message keeps
+_SPAN = 200.0  # and the largest log ratio that a summed table keeps to its first entry
 _SPILL = 1e200  # where a running product moves into its log
 
 
@@ -72,6 +73,21 @@ def _dot(a: Triple, b: Triple, m: bool) -> float:
 def _normalised(plus: float, minus: float, neither: float, m: bool) -> Triple:
     scale = _inverse(_add(_add(plus, minus, m), neither, m), m)
     return _mul(plus, scale, m), _mul(minus, scale, m), _mul(neither, scale, m)
+
+
+@kernel
+def _outcomes(logs: Outcomes, m: bool) -> Outcomes:
+    """A log table in the semiring's numbers, against its first entry, and bounded so that products stay finite."""
+    if m:
+        return logs
+    top = max(logs[0], max(logs) - _SPAN)
+    first = 1.0 if top == logs[0] else _bounded_exp(logs[0] - top)
+    return first, _bounded_exp(logs[1] - top), _bounded_exp(logs[2] - top), _bounded_exp(logs[3] - top)
+
+
+@kernel
+def _bounded_exp(log: float) -> float:
+    return np.exp(max(log, -_SPAN))
 
 
 @kernel
@@ -203,7 +219,7 @@ def _combine(
     one, zero = (0.0, -np.inf) if m else (1.0, 0.0)
     for factor in range(len(tables)):
         begin, end = offsets[factor] - offsets[0], offsets[factor + 1] - offsets[0]
-        after = tables[factor, 0], tables[factor, 1], tables[factor, 2], tables[factor, 3]
+        after = _outcomes((tables[factor, 0], tables[factor, 1], tables[factor, 2], tables[factor, 3]), m)
         for path in range(end - 1, begin - 1, -1):
             i = np.uint32(path)
             later[i, 0], later[i, 1], later[i, 2], later[i, 3] = after

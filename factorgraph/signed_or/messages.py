@@ -37,7 +37,6 @@ class PathMessages(Messages):
         self._one, zero = (0, -np.inf) if self._maximise else (1, 0)
         self._stored = np.full((*group.steps.shape, 2), self._one, np.float32)
         self._signs = np.empty((len(group), 2, 2), np.float32)
-        self._parameters: tuple[np.ndarray | None, np.ndarray | None] = None, None
 
         steps = (int(group.steps.max(initial=-1)) | 1) + 1 if len(group.steps) else 0
         self._lanes = np.tile(np.array([self._one, zero, zero], float), (steps + 1, 1))
@@ -71,25 +70,23 @@ class PathMessages(Messages):
         self._run(beliefs, 1.0, found)
         return PathBeliefs(found[:, 0], found[:, 1:], self._signs.copy())
 
-    def logs(self, place: int | slice = slice(None)) -> np.ndarray:
+    def logs(self, paths: slice = slice(None)) -> np.ndarray:
         """(paths, steps, plus or minus): how far each path's message favours that state of that step over any other."""
-        return self._stored[:, place].copy() if self._maximise else np.log(self._stored[:, place])
+        return self._stored[paths].copy() if self._maximise else np.log(self._stored[paths])
 
     def _run(
         self, beliefs: np.ndarray, damping: float, by_path: np.ndarray | None = None
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         """Sweep, and return each chunk's log messages to every step, and its beliefs by class or `by_path`."""
-        group, maximise = self._group, self._maximise
-        if self._parameters[0] is not group.weights or self._parameters[1] is not group.tables:
-            self._parameters, self._factors = (group.weights, group.tables), group.arrays(logs=maximise)
+        factors, maximise = self._group.arrays(logs=self._maximise), self._maximise
         kernels.split_lanes(beliefs, self._starts, maximise, self._lanes[1:])
 
         def work(chunk: int) -> tuple[np.ndarray, np.ndarray]:
             shape, (first, stop) = (len(self._lanes) - 1, 2), self._bounds[chunk : chunk + 2]
-            found = np.zeros((len(group.weights), 3)) if by_path is None else by_path
+            found = np.zeros((len(factors.weights), 3)) if by_path is None else by_path
             sums = kernels.Sums(np.full(shape, self._one, float), np.zeros(shape), found)
             memory = self._tiles[chunk], self._stored, sums, self._signs
-            kernels.sweep(self._factors, first, stop, self._lanes, damping, maximise, *memory)
+            kernels.sweep(factors, first, stop, self._lanes, damping, maximise, *memory)
             return sums.products if maximise else np.log(sums.products) + sums.spilled, found
 
         return in_threads(work, range(len(self._tiles)))

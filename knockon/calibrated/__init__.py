@@ -14,8 +14,9 @@ from knockon.progress import track
 __all__ = ["fit", "restore"]
 
 ROUNDS_PER_LENGTH = 3
-ROUNDS = 24
-LAST_SWEEPS = 20
+FEWEST_ROUNDS, MOST_ROUNDS = 9, 24
+FULL_ROUNDS_PATHS = 1_000_000  # beyond this many, there are fewer rounds
+MOST_LAST_SWEEPS = 20
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
@@ -25,15 +26,17 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     which alone can tell the two versions apart, must be heard first.
     """
     connected, most = counts > 0, paths_per_pair(counts)
+    held = int(np.minimum(counts, most).sum() if most else counts.sum())
+    rounds = int(np.clip(MOST_ROUNDS * np.sqrt(FULL_ROUNDS_PATHS / (1 + held)), FEWEST_ROUNDS, MOST_ROUNDS))
     linked = pairs[connected], counts[connected]
     learner = Learner(finder, pairs, connected, pruned(finder, *linked, most) if most else finder.find(*linked))
     for _ in range(ROUNDS_PER_LENGTH):
         learner.round(1)
     direct = learner.edges(learner.run.probabilities())
-    lengths = [*np.repeat(range(2, finder.max_length), ROUNDS_PER_LENGTH), *[finder.max_length] * ROUNDS]
+    lengths = [*np.repeat(range(2, finder.max_length), ROUNDS_PER_LENGTH), *[finder.max_length] * rounds]
     for longest in track(lengths, "Learning"):
         learner.round(longest)
-    beliefs, unsettled = learner.finish(LAST_SWEEPS)
+    beliefs, unsettled = learner.finish(min(MOST_LAST_SWEEPS, rounds + 2))
     annotation, score = decode(learner, beliefs, direct)
     record = {
         "score": score,
@@ -43,7 +46,5 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
         "parameters": learner.parameters(),
     }
     if most:
-        record["approximation"] = (
-            f"To bound memory, each pair kept its {most} most specific paths: {np.minimum(counts, most).sum():,} in all."
-        )
+        record["approximation"] = f"To bound memory, each pair kept its {most} most specific paths: {held:,} in all."
     return Fit(learner.model, annotation, record)

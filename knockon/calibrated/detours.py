@@ -64,7 +64,7 @@ class Detours:
 
 
 def fold_detours(tables: np.ndarray, pairs: Pairs, reach: np.ndarray) -> None:
-    """Sum the detours, at their fitted `reach`, into these pairs' log tables, for questions about listed paths alone."""
+    """Sum the fitted detours into these pairs' log tables, for questions about the listed paths alone."""
     keys = np.append(reach[:, 0].astype(np.int64) << 32 | reach[:, 1].astype(np.int64), -1)
     wanted = pairs.experiment.astype(np.int64) << 32 | pairs.gene
     row = np.searchsorted(keys[:-1], wanted)

@@ -1,6 +1,7 @@
 """Each edge's prior: it must exist, and one of its ends must send a signal along it.
 
-An *arc* is an edge with a way to cross it. A pd edge has one and a pp edge two; if both ends would send, a coin decides.
+An *arc* is an edge with a way to cross it. A pd edge has one and a pp edge two. If both ends would send, a coin
+decides.
 """
 
 import numpy as np

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from knockon.calibrated.learning import Learner
+from knockon.candidates import BLOCK_PATHS
 from knockon.study import Network
 
 FIRM = 0.5  # an edge counts as having a sign when one is this much likelier than the other
@@ -48,9 +49,12 @@ def _lean(states: np.ndarray) -> np.ndarray:
 
 def _sign_support(learner: Learner, size: int) -> np.ndarray:
     """The log odds for plus that paths give each step, by whether they start and whether they end with it."""
-    steps, support = learner.factors.steps, np.zeros((2, 2, size))
-    for place in range(steps.shape[1]):
-        logs, last = learner.messages.logs(place), steps[:, place + 1 : place + 2].max(axis=1, initial=-1) < 0
-        totals = np.bincount(2 * (steps[:, place] + 1) + last, logs[:, 0] - logs[:, 1], 2 * size + 2)
-        support[int(place == 0)] += totals[2 : 2 * size + 2].reshape(-1, 2).T
+    support = np.zeros((2, 2, size))
+    for first in range(0, len(learner.factors.steps), BLOCK_PATHS):
+        block = slice(first, first + BLOCK_PATHS)
+        steps, logs = learner.factors.steps[block], learner.messages.logs(block)
+        for place in range(steps.shape[1]):
+            last = steps[:, place + 1] < 0 if place + 1 < steps.shape[1] else True
+            totals = np.bincount(2 * (steps[:, place] + 1) + last, logs[:, place, 0] - logs[:, place, 1], 2 * size + 2)
+            support[int(place == 0)] += totals[2 : 2 * size + 2].reshape(-1, 2).T
     return support
