@@ -41,14 +41,15 @@ def write_study(folder: Path, rows: int, shuffled: bool) -> tuple[Path, Path]:
     return network, effects
 
 
-def measure(network: Path, effects: Path, bare: bool) -> tuple[float, float]:
-    """CPU seconds, and the peak memory of the process in MB."""
-    start = time.process_time()
+def measure(network: Path, effects: Path, bare: bool) -> tuple[float, float, float]:
+    """Seconds, CPU seconds, and the peak memory of the process in MB."""
+    start, cpu = time.perf_counter(), time.process_time()
     if bare:
         pd.read_csv(effects, sep="\t")
     else:
         read_study(network, effects)
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return time.perf_counter() - start, time.process_time() - cpu, memory
 
 
 def compare(label: str, network: Path, effects: Path, repeats: int) -> str:
@@ -57,14 +58,15 @@ def compare(label: str, network: Path, effects: Path, repeats: int) -> str:
         runs = [
             [pool.submit(measure, network, effects, bare).result() for bare in (True, False)] for _ in range(repeats)
         ]
-    (bare, bare_memory), (ours, memory) = np.min(runs, axis=0)
-    return f"| {label} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} | {bare_memory:,.0f} | {memory:,.0f} |"
+    bare, ours = np.min(runs, axis=0)
+    times = " | ".join(f"{bare[i]:.2f} | {ours[i]:.2f} | {ours[i] / bare[i]:.2f}" for i in (0, 1))
+    return f"| {label} | {times} | {bare[2]:,.0f} | {ours[2]:,.0f} |"
 
 
 def table(data: Path | None, sizes: list[int]) -> Iterator[str]:
     """The lines of the Markdown table."""
-    yield "| Screen | read_csv, s | read_study, s | Ratio | read_csv, MB | read_study, MB |"
-    yield "|---|--:|--:|--:|--:|--:|"
+    yield "| Screen | read_csv, s | read_study, s | Ratio | CPU s | CPU s | Ratio | MB | MB |"
+    yield "|---|" + "--:|" * 8
     for real in (data / "yeast", data / "human") if data else ():
         yield compare(real.name, real / "network.tsv.gz", real / "effects.tsv.gz", REPEATS)
     for rows in sizes:

@@ -16,6 +16,7 @@ from knockon.read.wording import count, listing
 EVIDENCE = ("probability", "likelihood_ratio", "p_value")
 OPTIONAL = ("type", *EVIDENCE, "sign", "p_activating", "directed")
 COMPLEXES = ("AP1", "NFKB")
+_PARTICULAR = "combined_score is_stimulation is_inhibition dorothea_level sign_decision weight confidence"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class EdgeFile:
 
 def read_edge_table(sheet: Sheet, organism: str | None) -> EdgeFile:
     """Read a network that is a table, telling the database by its columns."""
+    usual = {position: column for column, position in locate(sheet.header, _PARTICULAR.split()).items()}
+    sheet = replace(sheet, header=[usual.get(position, name) for position, name in enumerate(sheet.header)])
     if locate(sheet.header, ["Official Symbol Interactor A"]):
         return _biogrid(sheet, organism)
     if any(map(is_mitab, sheet.sample)):

@@ -74,6 +74,11 @@ def test_regulon_weights_are_signs_unless_assumed(write):
     assert edges(read_network(dorothea), "p_activating") == {"A B pd": (1,)}
 
 
+def test_a_databases_own_columns_are_found_in_any_letter_case(write):
+    omnipath = write("o.tsv", "SOURCE_GENESYMBOL TARGET_GENESYMBOL IS_STIMULATION Is-Inhibition", "A B 0 1")
+    assert edges(read_network(omnipath), "p_activating") == {"A B pp": (0,)}
+
+
 def test_mitab_drops_negative_rows(write):
     rows = [f"db:A db:{b} {'- ' * 7}taxid:1 taxid:1 {'- ' * 24}{flag}" for b, flag in (("B", "false"), ("C", "true"))]
     assert set(edges(read_network(write("m.txt", *rows)))) == {"A B pp"}
