@@ -1,6 +1,7 @@
 """For Cytoscape: CX2 with a layout and a style, and SIF with attribute tables."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,10 @@ def write_sif(result: Result, edges: np.ndarray, out: Path) -> list[Path]:
     table.insert(0, "shared name", table["source"] + " (" + table["type"] + ") " + table["target"])
     lines = table["source"] + "\t" + table["type"] + "\t" + table["target"] + "\n"
     files = [out, out.with_suffix(".nodes.tsv"), out.with_suffix(".edges.tsv")]
-    with whole_file(files[0]) as sif, whole_file(files[1]) as node_file, whole_file(files[2]) as edge_file:
-        sif.write_text("".join(lines), encoding="utf-8", newline="")
-        write_table(nodes, node_file)
-        write_table(table, edge_file)
+    with ExitStack() as stack:
+        stack.enter_context(whole_file(out)).write_text("".join(lines), encoding="utf-8", newline="")
+        write_table(nodes, stack.enter_context(whole_file(files[1])))
+        write_table(table, stack.enter_context(whole_file(files[2])))
     return files
 
 

@@ -38,9 +38,10 @@ def write_uai(result: Result, out: Path, literal: bool) -> list[Path]:
     else:
         graph, variables = _expanded(result), result.edges[["source", "target", "type"]]
     files = [out, out.with_suffix(".variables.tsv")]
-    with whole_file(files[0]) as model, whole_file(files[1]) as table:
+    with whole_file(out) as model:
         factorgraph.write_uai(graph, model)
-        write_table(variables.reset_index(names="variable"), table)
+        with whole_file(files[1]) as table:
+            write_table(variables.reset_index(names="variable"), table)
     return files
 
 

@@ -1,5 +1,7 @@
 """The result's tables as one xlsx workbook, in which no name becomes a formula, a number or a date."""
 
+from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +28,13 @@ def write_xlsx(result: Result, out: Path) -> list[Path]:
     for name, table in tables.items():
         if len(table) > MOST_ROWS:
             raise TooLargeError(f"{name}.tsv has {len(table):,} rows, and a sheet holds {MOST_ROWS:,}. Use the TSV.")
+    book, zipped = Workbook(write_only=True), BytesIO()
     with whole_file(out) as file:
-        book = Workbook(write_only=True)
         for name, table in tables.items():
-            _fill(book.create_sheet(name), table)
-        book.save(file)
+            with closing(book.create_sheet(name)) as sheet:
+                _fill(sheet, table)
+        book.save(zipped)
+        file.write_bytes(zipped.getbuffer())
     return [out]
 
 

@@ -1,7 +1,9 @@
 """Small screens and their results, for the tests of the command line, the result folder, explain and export."""
 
 import csv
+import logging
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from click.testing import CliRunner
 
 import knockon
 from knockon.cli import main
+from knockon.progress import log
 
 MODELS = "calibrated", "published"
 AWKWARD = [
@@ -78,7 +81,11 @@ def write_inputs(folder, network, effects):
 
 def run(*arguments):
     """Run the command line in this process. An uncaught exception, which would be a traceback, fails the test."""
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    with patch.object(logging.root, "handlers", []):
+        try:
+            return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        finally:
+            log.setLevel(logging.NOTSET)
 
 
 def contents(folder):

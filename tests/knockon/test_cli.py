@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -168,23 +169,22 @@ def test_kernels_run_where_neither_the_installation_nor_the_home_can_hold_a_cach
     assert run_apart("--version", prelude=prelude, **places).stdout.startswith("42\n")
 
 
-def signal_while_saving(name):
-    return f"import numpy, os, signal\nnumpy.savez = lambda *_, **__: signal.raise_signal(signal.{name})"
+def test_ctrl_c_stops_a_run_and_leaves_the_earlier_result_whole(tmp_path, monkeypatch):
+    demo("published").save(tmp_path / "out")
+    before = contents(tmp_path)
+    monkeypatch.setattr(np, "savez", Mock(side_effect=KeyboardInterrupt))
+    stopped = run("demo", "--out", tmp_path / "out", "--model", "published", "--max-length", 2)
+    assert (stopped.exit_code, stopped.stderr.split()[-1], contents(tmp_path)) == (1, "Aborted!", before)
 
 
 @linux
 @pytest.mark.parametrize(
     ("prelude", "status", "words"),
     [
-        (
-            "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n" + signal_while_saving("SIGINT"),
-            1,
-            "Aborted",
-        ),
         ("import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))", 2, "File too large"),
-        (signal_while_saving("SIGKILL"), -9, ""),
+        ("import numpy, signal\nnumpy.savez = lambda *_, **__: signal.raise_signal(signal.SIGKILL)", -9, ""),
     ],
-    ids=["Ctrl-C", "a full disk", "a kill"],
+    ids=["a full disk", "a kill"],
 )
 def test_a_run_that_is_stopped_leaves_the_earlier_result_whole(prelude, status, words, tmp_path):
     demo("published").save(tmp_path / "out")

@@ -1,3 +1,4 @@
+import gc
 import json
 import sys
 
@@ -168,6 +169,25 @@ def test_a_bad_request_is_refused_and_writes_nothing(arguments, cause, tmp_path,
     before, refused = contents(tmp_path), run("export", "out", "--out", *arguments.split())
     assert (refused.exit_code, contents(tmp_path)) == (2, before)
     assert cause in refused.stderr
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize(
+    ("suffix", "room"), [("xlsx", 100), ("xlsx", 3000), ("xlsx", 30_000), ("sif", 100), ("uai", 3000), ("graphml", 100)]
+)
+def test_a_full_disk_stops_an_export_cleanly(suffix, room, tmp_path):
+    resource = pytest.importorskip("resource")
+    out, limits = tmp_path / f"result.{suffix}", resource.getrlimit(resource.RLIMIT_FSIZE)
+    knockon.export(demo("published"), out)
+    before = contents(tmp_path)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(knockon.InputError, match=f"{out.name}: File too large"):
+            knockon.export(demo("published"), out)
+        gc.collect()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize(("name", "suffix"), [("B\x07C", "graphml"), ("B\x07C", "xlsx"), ("B\tC", "sif")])
