@@ -1,5 +1,6 @@
 """The message storage of a group of signed ORs, and what can be read from it."""
 
+from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class PathMessages(Messages):
             tile.stretches[0] = self._lanes[0, :, None]
 
     def sweep(self, beliefs: np.ndarray, incoming: np.ndarray, damping: float) -> None:
-        logs, found = map(sum, zip(*self._run(beliefs, damping), strict=True))
+        logs, found = (reduce(np.add, parts) for parts in zip(*self._run(beliefs, damping), strict=True))
         incoming[self._states] += logs[self._real]
         self.by_class = PathBeliefs(found[:, 0], found[:, 1:], self._signs)
 

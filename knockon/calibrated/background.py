@@ -58,7 +58,7 @@ class Background:
             return tallies
 
         bounds = np.linspace(0, len(pairs), min(CHUNKS, 1 + len(pairs) // 100_000) + 1).astype(int)
-        found = Tallies(*map(sum, zip(*in_threads(work, pairwise(bounds)), strict=True)))
+        found = Tallies(*map(np.add.reduce, zip(*in_threads(work, pairwise(bounds)), strict=True)))
         sizes = (
             np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + PRIOR_CHANGES * PRIOR_SIZES
         )

@@ -34,7 +34,7 @@ class Learner:
         self._pairs, self._levels = pairs, pair_levels(finder.study.screen, model.levels, pairs)
         self._connected, self._connected_levels = candidates.pairs, self._levels[connected]
         self._factor = np.where(connected, np.cumsum(connected, dtype=np.int32) - 1, np.int32(-1))
-        self._signs = np.tile(np.float32([[0.7, 0.15], [0.15, 0]]), (len(candidates.pairs), 1, 1))
+        self._signs = np.tile(np.array([[0.7, 0.15], [0.15, 0]], np.float32), (len(candidates.pairs), 1, 1))
         for _ in range(4):
             model.background = model.background.updated(pairs, self._levels, self._factor, self._signs)
 
@@ -71,18 +71,12 @@ class Learner:
         Rival routes can take turns explaining the same effects, and never settle. So the later sweeps are averaged.
         """
         self._set_parameters(self.model.finder.max_length)
-        total, low, high = np.zeros(len(self.run.beliefs)), np.inf, -np.inf
-
-        def visit(run: Propagation) -> None:
-            nonlocal total, low, high
-            now = run.probabilities()
-            total, low, high = total + now, np.minimum(low, now), np.maximum(high, now)
-
-        self.run.run(sweeps // 2, tolerance=TOLERANCE).run(sweeps // 2, tolerance=TOLERANCE, progress=visit)
-        mean, study = total / total[: self.run.graph.starts[1]].sum(), self.model.finder.study
+        self.run.run(sweeps // 2, tolerance=TOLERANCE)
+        visited = [self.run.run(1, tolerance=TOLERANCE).probabilities() for _ in range(sweeps // 2)]
+        mean, study = np.mean(visited, axis=0), self.model.finder.study
         edges, detours = self.edges(mean), mean[self._states.sum() :].reshape(-1, 3)
         self.model.detours = self.detours.reach(detours[:, 1:], study.network, edges[:, 1:3], len(study.genes))
-        return edges, int((self.edges(high - low) > UNSETTLED).any(axis=1).sum())
+        return edges, int((self.edges(np.ptp(visited, axis=0)) > UNSETTLED).any(axis=1).sum())
 
     def edges(self, flat: np.ndarray) -> np.ndarray:
         """The edges' part of an array over the graph's states, as (edges, STATES)."""

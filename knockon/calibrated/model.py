@@ -26,7 +26,7 @@ class CalibratedModel:
     coefficients: np.ndarray  # of the paths' transmission
     priors: np.ndarray  # (edges, STATES) probabilities
     detours: np.ndarray  # the rows of `Detours.reach`
-    semiring: Semiring = Semiring.SUM
+    semiring = Semiring.SUM
 
     def factors(self, candidates: Candidates) -> SignedOr:
         """One factor for each pair. It is 0 throughout for a pair that was not measured."""

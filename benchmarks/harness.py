@@ -1,0 +1,43 @@
+"""What the benchmarks share: timing a function or a command, and printing Markdown tables."""
+
+import os
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    gigabytes: float
+    errors: str
+
+
+def timed(function, *arguments, **options):
+    """A call's value and its wall seconds."""
+    started = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - started
+
+
+def run(words, status=0, **options):
+    """Run a program, which must exit with `status`."""
+    started, words = time.perf_counter(), list(map(str, words))
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options) as process:
+        errors = process.stderr.read()
+        _, ended, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(ended) != status:
+        raise RuntimeError(f"{' '.join(words)} failed:\n{errors}")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9, errors)
+
+
+def command(*words, **options):
+    """Run a knockon command."""
+    return run([sys.executable, "-m", "knockon", *words], **options)
+
+
+def heading(*columns):
+    print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -1,0 +1,110 @@
+"""Whole commands, from files to the result folder: large screens, threads, refusal, and every command cold and warm.
+
+    python -m benchmarks.scale ../shared/data [large] [pruning] [commands]
+
+Times are wall seconds and memory is the peak resident set.
+"""
+
+import argparse
+import itertools
+import os
+import resource
+import sys
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+import knockon
+from benchmarks.harness import command, heading, row, run, timed
+from knockon.calibrated import pruning as bound
+from knockon.files import read_record
+
+
+def inputs(folder):
+    return [next(folder.glob(f"{name}.*")) for name in ("network", "effects")]
+
+
+def large(data, scratch):
+    """The default model at length 3."""
+    heading("Screen", "Rows", "Paths", "Threads", "Seconds", "GB")
+    screens = {}
+    for name, deleted in ("simulated, 150 x 6,000", 0.025), ("simulated, 1,500 x 6,000", 0.25):
+        command(
+            "simulate", "--out", scratch / name, "--genes=6000", "--edges=60000", f"--deleted={deleted}", "--seed=1"
+        )
+        screens[name] = inputs(scratch / name)
+    screens |= {name: inputs(data / name) for name in ("yeast", "human")}
+    for (name, files), threads in itertools.product(screens.items(), (2, 1)):
+        cost = command("infer", *files, "--max-length", 3, "--threads", threads, "--out", scratch / "out")
+        record = read_record(scratch / "out")
+        rows, paths = record["counts"]["measurements"], record["paths"]
+        row(name, f"{rows:,}", f"{paths:,}", threads, f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}")
+
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (4 * 10**9, 4 * 10**9))
+
+    cost = command("infer", *screens["human"], "--max-length", 5, "--out", scratch / "no", status=2, preexec_fn=capped)
+    print(f"\nHuman, length 5, capped at 4 GB: refused in {cost.seconds:.1f} s. {cost.errors.splitlines()[-1]}")
+
+
+def pruning(data, _):
+    """The human screen at length 2, where every path can be held, against the same with fewer paths held."""
+    heading(
+        "Share of paths held", "Sign calls", "Same call with all paths", "Opposite call", "Correlation of p_present"
+    )
+    whole = knockon.infer(*inputs(data / "human"), max_length=2)
+    signs = whole.edges["sign"].fillna(0)
+    for share in 1, 0.75:
+        with patch.object(bound, "MOST_HELD", share * whole.record["paths"]):
+            edges = knockon.infer(*inputs(data / "human"), max_length=2).edges
+        agreement = (edges["sign"] * signs).dropna()
+        correlation = np.corrcoef(edges["p_present"], whole.edges["p_present"])[0, 1]
+        row(share, f"{len(agreement):,}", f"{(agreement > 0).mean():.1%}", (agreement < 0).sum(), f"{correlation:.3f}")
+
+
+def commands(data, scratch):
+    """Each command with an empty numba cache, then warm, then as a function in a process that has run it once."""
+    heading("Command", "Cold", "Warm", "Python, warm")
+    yeast, galactose, demo, big = inputs(data / "yeast"), inputs(data / "galactose"), scratch / "demo", scratch / "big"
+    pairs, ste12, fus1, out = scratch / "pairs.tsv", "YHR084W", "YCL027W", scratch / "out"
+    pd.read_csv(yeast[1], sep="\t", usecols=["knockout", "gene"])[::50].to_csv(pairs, sep="\t", index=False)
+    pheromone = inputs(data / "pheromone")
+    cases = [
+        ("demo", [], {"out": demo}),
+        ("demo", [], {"out": out, "model": "published"}),
+        ("infer", galactose, {"out": out}),
+        ("infer", yeast, {"out": big}),
+        ("infer", yeast, {"out": out, "model": "published", "max_length": 3}),
+        ("explain", [big, ste12, fus1], {}),
+        ("export", [big], {"out": scratch / "yeast.graphml"}),
+        ("predict", [big, pairs], {"out": scratch / "predicted.tsv"}),
+        ("suggest", [demo], {}),
+        ("suggest", [big], {}),
+        ("validate", pheromone, {}),
+        ("simulate", [], {"out": scratch / "simulated"}),
+    ]
+    sizes = {yeast[0]: "yeast", big: "yeast", galactose[0]: "galactose", demo: "pheromone", pheromone[0]: "pheromone"}
+    for name, arguments, options in cases:
+        words = [name, *arguments, *(f"--{key.replace('_', '-')}={value}" for key, value in options.items())]
+        with tempfile.TemporaryDirectory() as cache:
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            cold, *warm = (command(*words, env=environment).seconds for _ in range(3))
+        python = min(timed(getattr(knockon, name), *arguments, **options)[1] for _ in range(2))
+        about = [f"`{name}`", sizes[arguments[0]] if arguments else None, options.get("model")]
+        row(", ".join(filter(None, about)), f"{cold:.1f}", f"{min(warm):.2f}", f"{python:.2f}")
+    row("`--help`", "", f"{min(command('--help').seconds for _ in range(3)):.2f}", "")
+    scorer = [sys.executable, data.parent / "tools" / "published_score.py", *yeast, out / "edges.tsv", 3]
+    row("The plain Python scorer, yeast", "", f"{min(run(scorer).seconds for _ in range(2)):.2f}", "")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("tables", nargs="*", default=["large", "pruning", "commands"])
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for table in given.tables:
+            {"large": large, "pruning": pruning, "commands": commands}[table](given.data, Path(folder))
