@@ -29,3 +29,18 @@ def without_zeros(p_value: np.ndarray) -> np.ndarray:
         return p_value
     smallest = p_value.min(where=p_value > 0, initial=1)
     return np.where(zero, smallest if smallest < 0.02 else 0.001, p_value)
+
+
+def noise_width(values: np.ndarray) -> float:
+    """The standard deviation of the values that are only noise, even where up to about 70% are real changes.
+
+    Where most are exactly 0, the noise was rounded away, and the smallest change stands for four deviations.
+
+    >>> round(noise_width(np.array([0.05, -0.1, 0.07, 2, 2, -2, 2, 2])), 2), noise_width(np.array([0, 0, 0, 1.5, -6]))
+    (0.44, 0.375)
+    """
+    sizes = np.abs(values[values != 0])
+    if 2 * len(sizes) < len(values) or not len(sizes):
+        return float(sizes.min()) / 4 if len(sizes) else 1.0
+    quartile, median = np.quantile(sizes, [0.25, 0.5]).tolist()
+    return min(median / 0.6745, 1.5 * quartile / 0.3186)  # those two quantiles of a standard normal's size

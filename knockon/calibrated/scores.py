@@ -4,13 +4,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from knockon.completion import Grid, complete
+from knockon.evidence import noise_width
 from knockon.study import Screen
 
 PROGRAMMES = 5  # at most: those that the screen does not support fade
 EXPERIMENTS_PER_PROGRAMME = 20  # with fewer, a programme cannot be told from a pathway
 OUTLIER = 3  # spreads, beyond which a score has no more say in the programmes
 MODERATION = 1
-QUARTILE = 0.6745  # the median size of a standard normal
 HUBER, HUBER_MOMENT = 1.5, 0.7785  # where a spread clips its values, and E min(x^2, HUBER^2) of a standard normal
 
 
@@ -45,8 +45,7 @@ def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
 
 def _against_gene(ratio: np.ndarray, alone: np.ndarray, grid: Grid, far: np.ndarray) -> np.ndarray:
     """Stand-ins for the quantiles of ratios that have no p-value: each over its gene's spread."""
-    sizes = np.abs(ratio[alone & (ratio != 0)])
-    values = grid.spread(ratio / (np.median(sizes) / QUARTILE if len(sizes) else 1))
+    values = grid.spread(ratio / noise_width(ratio[alone]))
     return grid.gather(values / _spreads(values, far & grid.spread(alone), axis=0, prior=5))
 
 
@@ -65,10 +64,8 @@ def _moderated(ratio: np.ndarray, quantile: np.ndarray, experiment: np.ndarray) 
 
 def _null_width(values: np.ndarray, far: np.ndarray) -> float:
     """The width of the unchanged pairs' scores: near 1 in a small screen, and at most 2 where most pairs change."""
-    sample = np.abs(values[far][:: 1 + far.sum() // 200_000])
-    sample = sample[sample > 0]
-    width = np.median(sample) / QUARTILE if len(sample) else 1
-    return float(np.clip(width ** (len(sample) / (len(sample) + 200)), 0.5, 2))
+    sample = values[far][:: 1 + far.sum() // 200_000]
+    return float(np.clip(noise_width(sample) ** (len(sample) / (len(sample) + 200)), 0.5, 2))
 
 
 def _spreads(values: np.ndarray, seen: np.ndarray, axis: int, prior: float) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jitkit import in_threads
-from knockon.evidence import without_zeros
+from knockon.evidence import noise_width, without_zeros
 from knockon.read.effects import EffectFile
 from knockon.read.wording import count, listing
 
@@ -107,7 +107,7 @@ def _grade(
         complete = file.matrix or bool(np.mean(size < max(middle / 4, 0.1)) >= 0.05)
         significant, rule = np.ones(len(ratio), bool), "a row in a hit list"
         if complete and threshold is None:
-            cut = NOISE_WIDTHS * middle / 0.6745
+            cut = NOISE_WIDTHS * noise_width(size)
             significant = np.abs(ratio) >= cut
             rule = f"an absolute log ratio of at least {cut:.3g} ({NOISE_WIDTHS} robust deviations; see --threshold)"
     if threshold is not None and not signs_only:
