@@ -19,6 +19,7 @@ QUESTIONS = ["presence", "sign", "direction"]
 NEGLIGIBLE = 0.005
 
 _SIGNS = {1: "activating", -1: "repressing", 0: "sign undecided"}
+_REMAINDER = "\nThe remainder is what no listed path accounts for, such as routes that the network lacks."
 
 
 def edges_between(network: Network, genes: Collection[int], other: int) -> list[int]:
@@ -53,11 +54,12 @@ def explain_edge(result: Result, edge: int, top: int) -> Explanation:
     ledger = _ledger(support(before[None]), by_pair, support(after[None]))
     words = _state_words(result, edge, reading)
     totals = {f"{name}_{question}": value for (name, question), value in ledger.stack().items()}
-    shown = ledger.drop("remainder") if ledger.loc["remainder"].abs().max() < NEGLIGIBLE else ledger
+    remains = bool(ledger.loc["remainder"].abs().max() >= NEGLIGIBLE)
+    shown = (ledger if remains else ledger.drop("remainder")).reset_index(names="")
     text = paragraphs(
         [
             facts(f"Edge {edge_title(result, edge)}", _conclusions(result, edge) | _grounds(result, edge, found)),
-            aligned(f"Support for '{words}', {_unit(result)}", shown.reset_index(names="")),
+            aligned(f"Support for '{words}', {_unit(result)}", shown) + _REMAINDER * remains,
             _strongest("For", evidence, 1, top),
             _strongest("Against", evidence, -1, top),
         ]

@@ -79,7 +79,8 @@ def left_out(study: Study, pairs: Pairs) -> np.ndarray:
     """Whether a hit list would speak of each pair by leaving it out."""
     screen, shape = study.screen, (len(pairs.experiments), len(study.genes))
     hit_list = np.array([each.unlisted != "unmeasured" for each in pairs.experiments], bool)[pairs.experiment]
-    missing = np.isin(*(np.ravel_multi_index(each, shape) for each in ((pairs.experiment, pairs.gene), screen.missing)))
+    keys = np.ravel_multi_index((pairs.experiment, pairs.gene), shape)
+    missing = np.isin(keys, np.ravel_multi_index(tuple(screen.missing), shape))
     return hit_list & screen.measured[pairs.gene] & ~missing
 
 

@@ -33,8 +33,11 @@ def write_uai(result: Result, out: Path, literal: bool) -> list[Path]:
     """The model, and a table that says what its variables are."""
     if literal:
         graph = _literal(result)
-        named = [(" ".join(map(str, graph.name(v))), ",".join(states)) for v, states in graph.state_names.items()]
-        variables = pd.DataFrame(named, columns=["name", "states"])
+        named = [(cast(tuple, graph.name(variable)), states) for variable, states in graph.state_names.items()]
+        variables = pd.DataFrame(
+            [(" ".join(map(str, name)), ",".join(map(str, states))) for name, states in named],
+            columns=["name", "states"],
+        )
     else:
         graph, variables = _expanded(result), result.edges[["source", "target", "type"]]
     files = [out, out.with_suffix(".variables.tsv")]
@@ -58,7 +61,7 @@ def _expanded(result: Result) -> FactorGraph:
     """Variable `e` is edge `e`, and auxiliary variables follow."""
     compact, graph = result.model.graph(_candidates(result)), FactorGraph()
     graph.add_variables(compact.cardinalities, result.edges[["source", "type", "target"]].itertuples(False, None))
-    graph.state_names.update((edge, _EDGE_STATES[:size]) for edge, size in enumerate(graph.cardinalities))
+    graph.state_names.update((edge, [*_EDGE_STATES[:size]]) for edge, size in enumerate(graph.cardinalities))
     graph.unary[:] = compact.unary
     for group in filter(len, compact.groups):
         expand(cast(SignedOr, group), graph)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from unittest.mock import Mock
@@ -138,7 +139,8 @@ def test_a_hub_with_billions_of_paths_is_refused_before_any_is_stored(model, tmp
     monkeypatch.delattr("knockon.candidates.find_paths")
     refused = run("infer", *inputs, "--out", tmp_path / "out", "--model", model, "--max-length", 5)
     assert (refused.exit_code, (tmp_path / "out").exists()) == (2, False)
-    assert "e+10 paths" in refused.stderr
+    estimate = float(re.search(r"about (\S+) paths", refused.stderr)[1].replace(",", ""))
+    assert estimate == pytest.approx(149 * 148 * 147 * 146 * 50, rel=0.1)
     assert "--max-length" in refused.stderr
 
 
