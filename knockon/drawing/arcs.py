@@ -9,6 +9,7 @@ import pandas as pd
 from knockon.annotation import DIRECTION
 from knockon.drawing.style import look_codes
 from knockon.result import Result
+from knockon.study import Study
 
 MOST_PATHS = 80_000
 
@@ -76,8 +77,6 @@ class Arcs:
         leaning = np.where(np.abs(notes.p_forward - 0.5) > 0.05, notes.p_forward - 0.5, DIRECTION[notes.state])
         turned = network.is_pp & (leaning < 0)
         ranking = np.lexsort([-notes.p_present.round(2), -carried, ~called, ~used])
-        perturbed = np.zeros(len(study.genes), bool)
-        perturbed[[gene for experiment in study.screen.experiments for gene in experiment.genes]] = True
         return cls(
             tail=np.where(turned, network.target, network.source),
             head=np.where(turned, network.source, network.target),
@@ -92,7 +91,7 @@ class Arcs:
             ranking=ranking[(network.source != network.target)[ranking]],
             routes=routes,
             labels=study.labels,
-            perturbed=perturbed,
+            perturbed=perturbed_genes(study),
         )
 
     def ranked(self, mask: np.ndarray) -> np.ndarray:
@@ -104,3 +103,9 @@ class Arcs:
         among = np.zeros(len(self.tail), bool)
         among[edges] = True
         return among
+
+
+def perturbed_genes(study: Study) -> np.ndarray:
+    """Whether each gene is deleted or raised in some experiment."""
+    genes = [gene for experiment in study.screen.experiments for gene in experiment.genes]
+    return np.isin(np.arange(len(study.genes)), genes)

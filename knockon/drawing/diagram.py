@@ -45,8 +45,8 @@ def diagram(arcs: Arcs, view: View) -> tuple[list[Block], list[Link]]:
     links, regulators, distance = [], defaultdict(list), _distances(arcs, edges)
     for edge in edges[np.lexsort([~arcs.directed[edges], ~arcs.used[edges], ~arcs.is_pp[edges]])].tolist():
         tail, head = int(arcs.tail[edge]), int(arcs.head[edge])
-        if not (arcs.directed[edge] or arcs.carried[edge] >= 0.5):
-            tail, head = sorted([tail, head], key=lambda gene: (-distance.get(gene, 0), gene))
+        if not arcs.directed[edge] and distance.get(tail, 0) < distance.get(head, 0):
+            tail, head = head, tail
         to_node = arcs.is_pp[edge] or head == centre or head in regulating or (arcs.used[edge] and head in relaying)
         left, right = block[tail], block[head] if to_node and edge not in listed else None
         backward = right is not None and bool(below[right] >> left & 1)

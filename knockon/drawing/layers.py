@@ -54,7 +54,8 @@ def _neighbours(links: list[tuple[int, int]]) -> tuple[_Neighbours, _Neighbours]
 def _layers(nodes: list[int], links: list[tuple[int, int]], last: set[int]) -> dict[int, int]:
     """Each node as late as it can be, then earlier where that shortens its links."""
     before, after = _neighbours(links)
-    order, layer = list(TopologicalSorter({node: after[node] for node in nodes}).static_order()), {}
+    order = list(TopologicalSorter({node: after[node] for node in nodes}).static_order())
+    layer: dict[int, int] = {}
     for node in order:
         layer[node] = 0 if node in last else 1 + max((layer[other] for other in after[node]), default=0)
     for node in reversed(order):

@@ -10,7 +10,7 @@ import numpy as np
 from knockon.drawing.arcs import Arcs
 from knockon.drawing.diagram import Block, Link, View, components, diagram
 from knockon.drawing.layers import Layered, arrange
-from knockon.drawing.style import SIZES, shortened
+from knockon.drawing.style import LOOKS, SIZES, shortened
 
 SLIDE = 1280, 720  # the shape to aim for
 PART_SPACE, PANEL_SPACE = 26, 56
@@ -64,7 +64,8 @@ def lay_out(arcs: Arcs, view: View) -> Picture:
     blocks, links = diagram(arcs, view)
     entering, leaving = Counter(link.right for link in links), Counter(link.left for link in links)
     ports = entering | Counter({block: lines // 3 for block, lines in leaving.items()})  # tails need less room
-    ports |= Counter({link.left: leaving[link.left] for link in links if link.backward})
+    headed = (link.left for link in links if link.backward or LOOKS[arcs.look[link.edges[0]]].tail != "none")
+    ports |= Counter({block: leaving[block] for block in headed})
     shapes = [_sized(block, arcs.labels, ports[index]) for index, block in enumerate(blocks)]
     parts = []
     for members in components(len(blocks), links):
@@ -104,7 +105,8 @@ def _in_panels(shapes: list[Shape], parts: list[_Part], count: int) -> Picture:
     for part in parts:
         panels[int(count * (filled + part.layered.height / 2) / total)].append(part)
         filled += part.layered.height + PART_SPACE
-    placed, lines, left, height = [], [], 0.0, 0.0
+    placed: list[Shape] = []
+    lines, left, height = [], 0.0, 0.0
     for panel in panels.values():
         columns, top = _columns(shapes, panel, left), 0.0
         for part in panel:
@@ -128,7 +130,7 @@ def _columns(shapes: list[Shape], panel: list[_Part], left: float) -> dict[int, 
     columns = {}
     for index in sorted(widths, reverse=True):
         columns[index] = left, left + widths[index]
-        left += widths[index] + min(36 + climbs[index] / 4, 130)
+        left += widths[index] + min(44 + climbs[index] / 4, 130)
     return columns
 
 

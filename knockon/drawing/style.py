@@ -78,7 +78,7 @@ _ENTRIES = {
     "represses": (_look(True, True, True, -1), lambda look: look.head == "bar"),
     "sign undecided": (_look(True, True, True, 0), lambda look: look.head == "circle"),
     "direction undecided": (_look(True, True, False, 1), lambda look: look.tail != "none"),
-    "sign and direction undecided": (
+    "undecided": (
         _look(True, True, False, 0),
         lambda look: look.head == "none" and look.dashes[0] > 2,
     ),

@@ -1,6 +1,6 @@
 """What the page's script reads: columns packed as typed arrays, and the pictures laid out in advance.
 
-Its size is bounded. Edges are numbered by rank, and effects by status and then size, so the script never sorts.
+Its size is bounded. Edges are numbered by rank, and effects by status and then size, so lists come in order.
 """
 
 from base64 import b64encode

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from knockon.drawing.arcs import perturbed_genes
 from knockon.read.wording import count, listing
 from knockon.result import Result
 from knockon.result.effects import CONFLICT, EXPLAINED, INACTIVE, NO_PATH, OUTSIDE
@@ -11,7 +12,7 @@ from knockon.result.summary import cautions
 
 REASONS = {
     EXPLAINED: "A path from the perturbed gene carries the effect, with the right sign.",
-    CONFLICT: "Paths exist, but the signs or directions that other effects ask for go against this one.",
+    CONFLICT: "Paths exist, but the rest of the evidence goes against their carrying this change.",
     INACTIVE: "Paths exist, but the screen gives too little reason to think that any of them carries signal.",
     NO_PATH: "No allowed path of up to {length} leads there and ends in a protein-DNA edge.",
     OUTSIDE: "The perturbed gene or the measured one has no edge in the network.",
@@ -73,17 +74,24 @@ def _meaning_of_a_call(result: Result, run: dict[str, Any]) -> str:
     right = (notes.p_present * np.where(notes.sign > 0, notes.p_activating, 1 - notes.p_activating))[notes.sign != 0]
     sentence = f"A call needs a probability of at least {run['options']['call_probability']:g}."
     if wrong := round(float(np.sum(1 - right))):
-        sentence += f" Even if the model holds, expect about {wrong:,} of the {len(right):,} signs to be false calls."
+        sentence += f" Even if the model holds, expect about {wrong:,} of the {len(right):,} signs to be wrong."
     return sentence + " An edge without a call is undecided, not disproved."
 
 
 def _limits(result: Result, counts: dict[str, Any]) -> list[str]:
     statuses, effects, limits = counts["statuses"], counts["effects"], []
     if 2 * statuses[EXPLAINED] < effects:
-        beyond = (statuses[NO_PATH] + statuses[OUTSIDE]) / effects
+        beyond = statuses[NO_PATH] + statuses[OUTSIDE]
         limits.append(
-            f"Most effects are not explained, and {beyond:.0%} of all effects have no path in this network. "
+            f"Most effects are not explained, and the network has no path at all for {beyond:,} of them. "
             "The calls describe only the part of the response that the network reaches."
+        )
+    calls, network = result.annotation, result.study.network
+    sender = np.where(calls.direction < 0, network.target, network.source)[(calls.sign != 0) & (calls.direction != 0)]
+    if indirect := np.count_nonzero(~perturbed_genes(result.study)[sender]):
+        limits.append(
+            f"Of the signs, {indirect:,} {'is' if indirect == 1 else 'are'} on edges from a gene that was never "
+            "perturbed. Those, and all directions, rest on indirect evidence and are less sure."
         )
     if failed := [experiment.name for experiment in result.study.screen.experiments if experiment.failed]:
         limits.append(f"The perturbation does not show in its own gene in {listing(failed, 5)}.")

@@ -6,7 +6,8 @@ const { labels } = data;
 const statuses = readJson("statuses").map(([name, total, reason]) => ({ name, total, reason }));
 const experiments = data.experiments.map(([name, knockout, genes, gain, signsOnly]) => {
   const label = genes.map((gene) => labels[gene]).join("+") || knockout;
-  return { genes, gain, signsOnly, knockout, label: name === knockout ? label : `${label} (${name})` };
+  const named = name === knockout ? { name: "", label } : { name, label: `${label} (${name})` };
+  return { genes, gain, signsOnly, knockout, ...named };
 });
 const perturbed = new Set(experiments.flatMap((experiment) => experiment.genes));
 const [edges, effects, paths] = [data.edges, data.effects, data.paths].map(unpack);
@@ -38,7 +39,10 @@ const pathStarts = [0];
 for (const length of paths.length) pathStarts.push(pathStarts.at(-1) + length);
 const stepsOf = (path) => [...paths.edges.subarray(pathStarts[path], pathStarts[path + 1])];
 const pathsOf = groupedBy(paths.effect.keys(), (path) => paths.effect[path]);
-const submodels = groupedBy(rowsWhere(edges.tail, (edge) => edges.submodel[edge]), (edge) => edges.submodel[edge]);
+const submodels = groupedBy(
+  rowsWhere(edges.tail, (edge) => edges.submodel[edge]),
+  (edge) => edges.submodel[edge],
+);
 const edgesAt = (gene) => rowsWhere(edges.tail, (edge) => edges.tail[edge] === gene || edges.head[edge] === gene);
 
 function pathsThrough(chosen) {
@@ -66,11 +70,13 @@ const svg = (tag, attributes, ...children) =>
 
 // The picture may change after a link is made, so the address is worked out again on the click.
 function selecting(selected, view) {
-  return { href: address(selected, view), onclick: (event) => event.currentTarget.setAttribute("href", address(selected, view)) };
+  return {
+    href: address(selected, view),
+    onclick: (event) => event.currentTarget.setAttribute("href", address(selected, view)),
+  };
 }
 
 const geneLink = (gene) => html("a", selecting({ gene }), labels[gene]);
 const whole = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const chance = (percent) => (percent > 99 ? ">0.99" : percent < 1 ? "<0.01" : (percent / 100).toFixed(2));
-

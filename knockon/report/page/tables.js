@@ -13,10 +13,18 @@ function chain(steps, last) {
   let gene = last;
   const parts = [geneLink(gene)];
   for (const edge of [...steps].reverse()) {
-    const along = edges.head[edge] === gene, points = level(1, 29, 9);
-    const glyph = svg("svg", { width: 30, height: 18 }, stroke(along ? points : points.reverse(), data.looks[edges.look[edge]]));
+    const along = edges.head[edge] === gene,
+      points = level(1, 29, 9);
+    const glyph = svg(
+      "svg",
+      { width: 30, height: 18 },
+      stroke(along ? points : points.reverse(), data.looks[edges.look[edge]]),
+    );
     gene = along ? edges.tail[edge] : edges.head[edge];
-    parts.unshift(geneLink(gene), html("a", { ...selecting({ edges: edge }), title: callText(edge), class: "step" }, glyph));
+    parts.unshift(
+      geneLink(gene),
+      html("a", { ...selecting({ edges: edge }), title: callText(edge), class: "step" }, glyph),
+    );
   }
   return html("span", { class: "chain" }, parts);
 }
@@ -28,9 +36,15 @@ const signChance = (edge) => (edges.sign[edge] > 0 ? edges.activating[edge] : 10
 const pValue = (effect) => (Number.isNaN(effects.p[effect]) ? "" : effects.p[effect].toExponential(1));
 
 function changeText(effect) {
-  const ratio = effects.ratio[effect], way = ratio > 0 ? "up" : "down";
+  const ratio = effects.ratio[effect],
+    way = ratio > 0 ? "up" : "down";
   return experimentOf(effect).signsOnly ? way : `${way} ${Math.abs(ratio).toFixed(2)}`;
 }
+
+const outcome = (effect) => [
+  changeText(effect).replace(" ", "\u00a0"),
+  html("div", { class: "note" }, experimentOf(effect).name),
+];
 
 // A column is a heading, a function from a row to its cell, and whether it holds numbers.
 const COLUMNS = {
@@ -46,7 +60,7 @@ const COLUMNS = {
   ],
   carried: ["Effects", (edge) => whole(edges.carried[edge]), true],
   path: ["Path", pathChain],
-  outcome: ["Change", (path) => changeText(paths.effect[path]).replace(" ", "\u00a0"), true],
+  outcome: ["Change", (path) => outcome(paths.effect[path]), true],
   probability: data.probabilities && ["P", (path) => chance(paths.probability[path]), true],
   experiment: ["Perturbed", (effect) => experimentOf(effect).label],
   gene: ["Gene", (effect) => geneLink(effects.gene[effect])],
@@ -61,18 +75,33 @@ const COLUMNS = {
 function table(rows, chosen, target, page = 10) {
   const columns = chosen.map((column) => COLUMNS[column] ?? column).filter(Boolean);
   const cell = (tag, content, isNumber) => html(tag, isNumber ? { class: "number" } : {}, content);
-  const body = html("tbody", {}), more = html("button", { type: "button", onclick: () => extend(5 * page) });
+  const body = html("tbody", {}),
+    more = html("button", { type: "button", onclick: () => extend(5 * page) });
   function extend(size) {
     for (const row of rows.slice(body.rows.length, body.rows.length + size)) {
       const open = (event) => event.target.closest("a") || (location.hash = target(row));
       const events = { tabindex: 0, onclick: open, onkeydown: (event) => event.key === "Enter" && open(event) };
-      body.append(html("tr", events, columns.map(([, content, isNumber]) => cell("td", content(row), isNumber))));
+      body.append(
+        html(
+          "tr",
+          events,
+          columns.map(([, content, isNumber]) => cell("td", content(row), isNumber)),
+        ),
+      );
     }
     more.textContent = `Show more (${whole(rows.length - body.rows.length)} left)`;
     more.hidden = body.rows.length === rows.length;
   }
   extend(rows.length <= 1.3 * page ? rows.length : page);
-  const head = html("thead", {}, html("tr", {}, columns.map(([heading, , isNumber]) => cell("th", heading, isNumber))));
+  const head = html(
+    "thead",
+    {},
+    html(
+      "tr",
+      {},
+      columns.map(([heading, , isNumber]) => cell("th", heading, isNumber)),
+    ),
+  );
   return html("div", { class: "scroll" }, html("table", {}, head, body), more);
 }
 
@@ -80,4 +109,3 @@ const edgeTable = (rows, columns) => table(rows, columns, (edge) => address({ ed
 const effectTable = (rows, columns) => table(rows, columns, (effect) => address({ effect }));
 const pathTable = (rows, columns) => table(rows, columns, (path) => address({ effect: paths.effect[path] }));
 const note = (...text) => html("p", { class: "note" }, text);
-
