@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from knockon.read.wording import count
 from knockon.result.effects import EXPLAINED, STATUSES
 from knockon.study import Study
 
@@ -28,16 +29,17 @@ def counts(study: Study, edges: pd.DataFrame, effects: pd.DataFrame) -> dict[str
 
 def summary(run: dict[str, Any]) -> str:
     """The text that `infer` prints."""
-    count, fit = run["counts"], run["fit"]
-    rest = ", ".join(f"{n:,} {status}" for status, n in count["statuses"].items() if n and status != EXPLAINED)
+    tally, fit = run["counts"], run["fit"]
+    rest = ", ".join(f"{n:,} {status}" for status, n in tally["statuses"].items() if n and status != EXPLAINED)
     lines = {
-        "Input": f"{count['edges']:,} edges, {count['experiments']:,} experiments, {count['effects']:,} effects",
-        "Model": f"{run['options']['model']}, {run['paths']:,} paths of up to {run['max_length']} edges",
-        "Signs": f"{count['activating']:,} activating, {count['repressing']:,} repressing",
-        "Directions": f"{count['directed']:,} of {count['pp_edges']:,} protein-protein edges",
-        "Effects": f"{count['statuses'][EXPLAINED]:,} explained" + (f"; the rest: {rest}" if rest else ""),
-        "Submodels": count["submodels"] and f"{count['submodels']:,} open questions, in submodels.tsv",
-        "Overturned": count["overturned"] and f"{count['overturned']:,} prior signs or directions, marked in edges.tsv",
+        "Input": ", ".join(count(tally[f"{noun}s"], noun) for noun in ("edge", "experiment", "effect")),
+        "Model": f"{run['options']['model']}, {count(run['paths'], 'path')} of up to {count(run['max_length'], 'edge')}",
+        "Signs": f"{tally['activating']:,} activating, {tally['repressing']:,} repressing",
+        "Directions": f"{tally['directed']:,} of {count(tally['pp_edges'], 'protein-protein edge')}",
+        "Effects": f"{tally['statuses'][EXPLAINED]:,} explained" + (f"; the rest: {rest}" if rest else ""),
+        "Submodels": tally["submodels"] and f"{count(tally['submodels'], 'open question')}, in submodels.tsv",
+        "Overturned": tally["overturned"]
+        and f"{count(tally['overturned'], 'edge')} called against the network file, marked in edges.tsv",
         "Note": " ".join(cautions(run)),
     }
     if run["options"]["model"] == "published":
@@ -47,11 +49,11 @@ def summary(run: dict[str, Any]) -> str:
 
 def cautions(run: dict[str, Any]) -> list[str]:
     """Sentences on why a result is empty, or how far it is approximate."""
-    count, fit = run["counts"], run["fit"]
+    tally, fit = run["counts"], run["fit"]
     found = {
-        "Nothing in the screen is significant.": not count["effects"],
-        f"No effect has a path of up to {run['max_length']} edges that ends in a protein-DNA edge.": count["effects"]
-        and count["effects"] == count["statuses"]["no path"] + count["statuses"]["not in network"],
+        "Nothing in the screen is significant.": not tally["effects"],
+        f"No effect has a path of up to {run['max_length']} edges that ends in a protein-DNA edge.": tally["effects"]
+        and tally["effects"] == tally["statuses"]["no path"] + tally["statuses"]["not in network"],
         "The calls were checked by local search, not proven.": fit.get("calls_proven") is False,
         fit.get("approximation", ""): fit.get("approximation"),
     }

@@ -167,11 +167,10 @@ def test_the_demo_finds_the_pheromone_cascade_and_reverses_none_of_it():
     assert called >= 2
 
 
-@pytest.mark.parametrize(("changed", "noise"), [(20, 0.1), (5, 0)], ids=["most genes change", "noise rounded to zero"])
-def test_ratios_alone_reveal_changes_when_the_median_is_no_guide_to_the_noise(changed, noise):
-    network = pd.DataFrame(regulon("T", 30), columns=EDGE)
-    ratios = np.where(np.arange(30) < changed, -2, 0) + np.random.default_rng(0).normal(0, noise, 30)
-    result = knockon.infer(network, pd.DataFrame({"knockout": "T", "gene": network["target"], "log_ratio": ratios}))
-    assert (
-        set(result.edges.query("sign == 1")["target"]) == set(result.effects["gene"]) == {*network["target"][:changed]}
-    )
+@pytest.mark.parametrize(("genes", "noise"), [(30, 0.1), (100, 0)], ids=["most genes change", "noise rounded to zero"])
+def test_ratios_alone_reveal_changes_when_the_median_is_no_guide_to_the_noise(genes, noise):
+    names = [f"T{index}" for index in range(genes)]
+    ratios = np.where(np.arange(genes) < 20, -2, 0) + np.random.default_rng(0).normal(0, noise, genes)
+    effects = pd.DataFrame({"knockout": "T", "gene": names, "log_ratio": ratios})
+    result = knockon.infer(pd.DataFrame(regulon("T", 30), columns=EDGE), effects)
+    assert set(result.edges.query("sign == 1")["target"]) == set(result.effects["gene"]) == set(names[:20])
