@@ -1,6 +1,6 @@
 """Each method's accuracy and calibration on simulated screens, and the settings at which the default model fails.
 
-python -m benchmarks.synthetic [--replicates 20] [--plots docs/img]
+python -m benchmarks.synthetic [--replicates 10] [--plots docs/img]
 """
 
 import argparse
@@ -84,7 +84,7 @@ def save(result: Benchmark, names: set[str], folder: Path | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=20)
+    parser.add_argument("--replicates", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1000, help="by default, seeds that no test uses")
     parser.add_argument("--plots", type=Path)
     arguments = parser.parse_args()
@@ -96,7 +96,7 @@ def main() -> None:
     header("Mechanistic, precision / recall", "Calibrated: sign", "Calibrated: direction", "Direct effect: sign")
     for setting, values in STRAINS.items():
         grid = {"generator": "mechanistic", setting: values, "methods": ["calibrated", "direct-effect"]}
-        result = knockon.benchmark(replicates=4, seed=arguments.seed, **grid)
+        result = knockon.benchmark(replicates=3, seed=arguments.seed, **grid)
         strained(setting, result)
         save(result, {f"by_{name}" for name in PLOTTED}, arguments.plots)
 

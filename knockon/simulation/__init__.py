@@ -41,6 +41,8 @@ def simulate(network: Any = None, *, out: str | Path | None = None, seed: int = 
     """
     edges, settings = own_network(network, options)
     scenario = Scenario(**settings)
+    if seed < 0:
+        raise InputError("The seed must be 0 or more.")
     if out is not None:
         files.check_folder(out, "simulate")
     wiring, hidden, choice, biology, stress, noise = np.random.default_rng(seed).spawn(6)
