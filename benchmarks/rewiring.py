@@ -14,10 +14,10 @@ from scipy.special import expit
 
 import knockon
 from benchmarks.priors_speed import run_command
+from benchmarks.rewiring_simulations import p1_networks, planted
 from knockon.progress import log
 from knockon.read import read_matrix
 from knockon.rewiring.chance import LEVEL, p_value
-from tests.knockon.rewiring.simulations import p1_networks, planted
 
 QUICK = {"chains": 2, "max_sweeps": 1100}
 

@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 from scipy.special import expit
 
+from benchmarks.rewiring_simulations import p1_networks, planted
 from knockon import InputError, rewire
 from knockon.cli import main
 from knockon.rewiring import conditions
-from tests.knockon.rewiring.simulations import p1_networks, planted
 
 A, B = planted(60, 60, 4, np.random.default_rng(0))
 HUBS = list(A.index[:4])

@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 from scipy.special import log_expit
 
+from benchmarks.rewiring_simulations import p1_networks
 from jitkit import thread_limit
 from knockon.rewiring import gibbs
 from knockon.rewiring.pairs import degrees
 from knockon.rewiring.posterior import alpha, diagnose, sample
-from tests.knockon.rewiring.simulations import p1_networks
 
 SIGMA = [[1, 0.4], [0.4, 0.6]]
 
