@@ -37,7 +37,7 @@ def rustworkx(arcs, genes):
     graph = rx.PyDiGraph()
     graph.add_nodes_from(range(2 * genes))
     graph.add_edges_from_no_data(arcs)
-    return lambda start, ends, length: rx.digraph_all_simple_paths(graph, start, ends, cutoff=length + 1)
+    return lambda start, ends, length: rx.digraph_all_simple_paths(graph, start, ends, cutoff=length)
 
 
 def networkx(arcs, genes):

@@ -147,15 +147,17 @@ def scale(yeast):
         row(f"{length}, {rule}", f"{run['paths']:,}", *used, f"{run['fit']['score']:,.1f}")
 
 
-def streaming(yeast):
+def streaming(yeast, rules=("strict", "ignore")):
     """The streamed search against the full one, on paths that can still be held."""
-    table("yeast, 4, ignore", "Fit, s", "Score", "Sign calls", "Direction calls")
-    problem = finder, _, counts = posed(read_study(*yeast), 4, "ignore")
-    for route, held in ("streamed", fitting.HELD_PATHS), ("held in memory", counts.sum()):
-        with patch.object(fitting, "HELD_PATHS", held):
-            found, seconds = timed(fit, *problem)
-        calls = found.annotation.sign, found.annotation.direction[finder.study.network.is_pp]
-        row(route, f"{seconds:.1f}", f"{found.record['score']:,.1f}", *map(np.count_nonzero, calls))
+    table("yeast, length 4", "Route", "Fit, s", "Score", "Sign calls", "Direction calls")
+    study = read_study(*yeast)
+    for rule in rules:
+        problem = posed(study, 4, rule)
+        for route, held in ("streamed", fitting.HELD_PATHS), ("held in memory", problem[2].sum()):
+            with patch.object(fitting, "HELD_PATHS", held):
+                found, seconds = timed(fit, *problem)
+            calls = found.annotation.sign, found.annotation.direction[study.network.is_pp]
+            row(rule, route, f"{seconds:.1f}", f"{found.record['score']:,.1f}", *map(np.count_nonzero, calls))
 
 
 def main():

@@ -49,10 +49,10 @@ class Query(NamedTuple):
             np.cumsum([0, *map(len, origins)]),
             starts,
             np.searchsorted(origin, np.arange(len(origins) + 1, dtype=origin.dtype)),
-            np.require(target, np.int32, "CW"),
+            np.require(target, np.int32, ["C", "W"]),
             int(max_length),
             barred_row,
-            np.require(matrix, bool, "CW"),
+            np.require(matrix, bool, ["C", "W"]),
         )
 
     @property

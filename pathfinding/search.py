@@ -49,7 +49,7 @@ def estimate_paths(graph: MixedGraph, query: Query, sample: int = 100) -> float:
     walks = 0.0
     for origin in chosen:
         block = query.block(origin, origin + 1)
-        reached = np.zeros(graph.nodes)
+        reached: np.ndarray = np.zeros(graph.nodes)
         reached[block.starts[slice(*block.start_offsets)]] = 1
         for _ in range(query.max_length):
             last = graph.ending.steps

@@ -16,6 +16,7 @@ TIE = 1e-6  # scores this close are equal
 INVALID = 2  # a path's sign is 0 for plus, 1 for minus, or this
 BROKEN = 1 << 16  # a step's code is 0 for plus, 1 for minus, or this, so a path's sum tells its sign
 OFF, PROFIT, GAIN = range(3)
+LOOK, KEEP = np.False_, np.True_  # numba would compile a kernel once for each plain literal
 SLACK = 5  # a repair may change variables with this many more paths than the move that it repairs
 NEAR = 50  # and looks for them in the same factors, up to this many paths away
 
@@ -116,14 +117,14 @@ def _make(land: Landscape, moves: Moves, at: Position, move: int, state: int) ->
     """Set a variable to `state`, or flip a node's variables, but not yet their paths."""
     change = 0.0
     for index in range(moves.variable_offsets[move], moves.variable_offsets[move + 1]):
-        variable = np.int64(moves.variables[index])
+        variable = moves.variables[index]
         flipped = ((at.states[variable] - 1) ^ 1) + 1 if at.states[variable] else 0
         change += _set(land, at, variable, state if variable == move else flipped)
     return change
 
 
 @kernel(forceinline=True)
-def _rescore(land: Landscape, moves: Moves, at: Position, move: int, keep: bool) -> float:
+def _rescore(land: Landscape, moves: Moves, at: Position, move: int, keep: np.bool_) -> float:
     """The change in the factors once a move's paths follow its variables. Only with `keep` is it recorded."""
     change, index, stop = 0.0, moves.path_offsets[move], moves.path_offsets[move + 1]
     at.work[0] += 2 + stop - index
@@ -153,7 +154,9 @@ def _rescore(land: Landscape, moves: Moves, at: Position, move: int, keep: bool)
 
 
 @kernel(forceinline=True)
-def _enqueue(land: Landscape, moves: Moves, at: Position, trail: Trail, move: int, reach: int, tail: int) -> int:
+def _enqueue(
+    land: Landscape, moves: Moves, at: Position, trail: Trail, move: int, reach: int, tail: np.int64
+) -> np.int64:
     """Queue the variables of at most `reach` paths that lie near a move's paths. Returns the new tail."""
     stop = 0
     for index in range(moves.path_offsets[move], moves.path_offsets[move + 1]):
@@ -188,12 +191,12 @@ def _repair(land: Landscape, moves: Moves, at: Position, trail: Trail, patience:
         if at.work[0] < limit and length < len(trail.made):
             for state in range(land.starts[variable + 1] - land.starts[variable]):
                 if state != old and land.unary[land.starts[variable] + state] > -np.inf:
-                    change = _set(land, at, variable, state) + _rescore(land, moves, at, variable, np.bool_(False))
+                    change = _set(land, at, variable, state) + _rescore(land, moves, at, variable, LOOK)
                     _set(land, at, variable, old)
                     if change > gain:
                         best, gain = state, change
         if best != old:
-            total += _set(land, at, variable, best) + _rescore(land, moves, at, variable, np.bool_(True))
+            total += _set(land, at, variable, best) + _rescore(land, moves, at, variable, KEEP)
             trail.made[length, 0], trail.made[length, 1] = variable, old
             length += 1
             tail = _enqueue(land, moves, at, trail, variable, reach, tail)
@@ -226,11 +229,11 @@ def walk(
         if old == state or at.work[0] > budget:
             continue
         trail.made[0, 0], trail.made[0, 1], length = move, old, 1
-        change = _make(land, moves, at, move, state) + _rescore(land, moves, at, move, np.bool_(False))
+        change = _make(land, moves, at, move, state) + _rescore(land, moves, at, move, LOOK)
         if change == -np.inf or (change < -losses[row] and not patience):
             _make(land, moves, at, move, old)
             continue
-        _rescore(land, moves, at, move, np.bool_(True))
+        _rescore(land, moves, at, move, KEEP)
         if change < -TIE and patience:
             gain, length = _repair(land, moves, at, trail, patience)
             change += gain
@@ -240,7 +243,7 @@ def walk(
             move = trail.made[step, 0]
             if not kept:
                 _make(land, moves, at, move, trail.made[step, 1])
-                _rescore(land, moves, at, move, np.bool_(True))
+                _rescore(land, moves, at, move, KEEP)
             for index in range(moves.variable_offsets[move], moves.variable_offsets[move + 1] if kept else 0):
                 slot = land.starts[moves.variables[index]] + at.states[moves.variables[index]]
                 first_seen[slot] = min(first_seen[slot], at.work[0])

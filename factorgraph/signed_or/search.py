@@ -40,7 +40,7 @@ def _moves(group: "SignedOr", variables: int) -> Moves:
     members = memberships[np.argsort(memberships.ravel(), kind="stable") // moves_of.shape[1], 0]
     sizes = np.bincount(memberships.ravel(), minlength=len(counts))
     factor = np.repeat(np.arange(len(group), dtype=np.int32), np.diff(group.offsets))
-    return Moves(offsets_of(sizes), members, offsets, paths, factor)
+    return Moves(offsets_of(sizes), members.astype(np.int64), offsets, paths, factor)
 
 
 class Search:
@@ -98,7 +98,7 @@ class Search:
         Returns for each state when it was first held: 0 at the start, `NEVER` if never. States reached by one move and
         its repair have the same time.
         """
-        budget = effort * min(2 * _REPAIR_ROUNDS * self._round, _WORK * np.sqrt(self._round) / 2)
+        budget = effort * min(2 * _REPAIR_ROUNDS * self._round, _WORK * np.sqrt(self._round) / 4)
         patience = min(_PATIENCE, budget // max(self._round, 1))
         self._first_seen.fill(NEVER)
         self._first_seen[self._land.starts[:-1] + self._at.states] = 0

@@ -43,7 +43,7 @@ def _components(group: SignedOr, count: int) -> np.ndarray:
     """For each variable, the lowest that shares a chain of factors with it."""
     variables = np.where(group.steps >= 0, group.steps, group.steps[:, :1]).ravel() >> 1
     firsts = group.offsets * group.steps.shape[1]
-    labels, before = np.arange(count, dtype=np.int32), None
+    labels, before = np.arange(count, dtype=np.int32), np.empty(0, np.int32)
     while not np.array_equal(labels, before):
         before, heard = labels.copy(), labels[variables]
         np.minimum.at(labels, heard, np.repeat(np.minimum.reduceat(heard, firsts[:-1]), np.diff(firsts)))

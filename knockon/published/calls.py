@@ -73,7 +73,7 @@ def _explaining(model: PublishedModel, state: np.ndarray, blocks: Iterable[Signe
 
 def _agreed(held: np.ndarray, value: np.ndarray) -> np.ndarray:
     """The value that all of an edge's held states share, or 0."""
-    return (~held[:, value != 1].any(axis=1)).astype(np.int8) - ~held[:, value != -1].any(axis=1)
+    return np.subtract(held[:, value != -1].any(axis=1), held[:, value != 1].any(axis=1), dtype=np.int8)
 
 
 def _numbered(question: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from knockon.published.calls import Ties, annotate
 from knockon.published.model import PublishedModel
 from knockon.published.streaming import Stream, climb
 
-HELD_PATHS = 300_000  # with more, streaming reaches as high a score in far less time
+HELD_PATHS = 300_000  # with more, streaming scores about as high in far less time
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
@@ -27,7 +27,7 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     The engine solves the longest paths that are few enough to hold. Any longer ones are streamed, a length at a time.
     """
     options, model = finder.options, PublishedModel(finder.study, finder.options)
-    streams = []
+    streams: list[Stream] = []
     while counts.sum() > HELD_PATHS and finder.max_length > 1:
         streams.insert(0, Stream(model, finder, pairs[counts > 0], counts[counts > 0]))
         finder = replace(finder, max_length=finder.max_length - 1)

@@ -16,6 +16,7 @@ from knockon.pairs import Pairs
 from knockon.progress import track
 from knockon.published.model import PublishedModel
 
+_FEWEST_PASSES = 10
 _PASSES = 30  # at effort 1, unless they would look at more paths than this:
 _WORK = 1.2e9
 _BLOCKS_AT_ONCE = 4
@@ -65,7 +66,8 @@ def climb(stream: Stream, edges: FactorGraph, state: np.ndarray) -> tuple[Survey
     options = stream.finder.options
     rng, share, passes = np.random.default_rng(options.seed), 0.4, 1
     best = here = survey(stream, edges, state)
-    for _ in track(range(round(options.effort * np.clip(_WORK / stream.counts.sum(), 10, _PASSES))), "Passes"):
+    allowed = max(_FEWEST_PASSES, round(options.effort * min(_PASSES, _WORK / stream.counts.sum())))
+    for _ in track(range(allowed), "Passes"):
         better = edges.best_states(here.gains)
         gains = here.gains[edges.starts[:-1] + better]
         if gains.max() <= TIE:
