@@ -4,7 +4,7 @@
 
 The peers get a directed multigraph with each pp edge both ways, and one query for each knockout with all its targets.
 They know nothing of the rule that a path ends on a pd edge, so each target is a separate node that only pd edges enter.
-They answer an evenly spaced sample of the knockouts, on which their counts are checked against ours. All are timed on
+networkx answers an evenly spaced sample of the knockouts. Each count is checked against ours. All are timed on
 one thread, in CPU seconds, with their graphs already built.
 """
 
@@ -22,7 +22,7 @@ from knockon.options import Options
 from knockon.pairs import significant_pairs
 from knockon.read import read_study
 
-EVERY = {(3, "rustworkx"): 1, (3, "networkx"): 4, (4, "rustworkx"): 4, (4, "networkx"): 40}
+EVERY = {(3, "rustworkx"): 1, (3, "networkx"): 4, (4, "rustworkx"): 1, (4, "networkx"): 40}
 
 
 def arcs_of(study):

@@ -17,7 +17,7 @@ NEVER = np.iinfo(np.int64).max
 # A round proposes every move once. These are at effort 1.
 _PLAIN_ROUNDS = 60  # of each cycle of annealing
 _REPAIR_ROUNDS = 600  # the rest of the cycle, as the work of this many plain rounds
-_MOST_CYCLES = 3
+_MOST_CYCLES = 2
 _WORK = 2.2e5  # times the square root of a round's work, so that larger problems get fewer rounds
 _HEAT = 1.5  # the first temperature
 _HUB_HEAT = 0.06  # and for plain moves, this share of the profit of their paths besides
@@ -98,7 +98,7 @@ class Search:
         Returns for each state when it was first held: 0 at the start, `NEVER` if never. States reached by one move and
         its repair have the same time.
         """
-        budget = effort * min(2 * _REPAIR_ROUNDS * self._round, _WORK * np.sqrt(self._round) / 4)
+        budget = effort * min(_REPAIR_ROUNDS * self._round, _WORK * np.sqrt(self._round) / 4)
         patience = min(_PATIENCE, budget // max(self._round, 1))
         self._first_seen.fill(NEVER)
         self._first_seen[self._land.starts[:-1] + self._at.states] = 0
