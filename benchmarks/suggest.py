@@ -13,6 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import knockon
+from benchmarks.harness import heading, row
 from knockon.benchmarking.scoring import answers
 from knockon.jobs import run_jobs
 from knockon.metrics import bootstrap
@@ -91,15 +92,14 @@ def needed(run: pd.DataFrame, goal: float) -> float:
 
 def report(runs: pd.DataFrame) -> None:
     others = STRATEGIES[1:]
-    print("| Generator | Goal |", " | ".join([*STRATEGIES, *(f"suggest / {other}" for other in others)]), "|")
-    print("|---" * (2 + len(STRATEGIES) + len(others)) + "|")
+    heading("Generator", "Goal", *STRATEGIES, *(f"suggest / {other}" for other in others))
     for generator, goal in product(GENERATORS, GOALS):
         each = runs[runs["generator"] == generator].groupby(["seed", "strategy"]).apply(needed, goal).unstack()
         ratios = [bootstrap(lambda a, b: a.mean() / b.mean(), each["suggest"], each[other]) for other in others]
         cells = [*(f"{each[strategy].mean():.1f}" for strategy in STRATEGIES), *(f"{ratio:.2f}" for ratio in ratios)]
-        print(f"| {generator} | {goal:.0%} |", " | ".join(cells), "|")
+        row(generator, f"{goal:.0%}", *cells)
     totals = runs.groupby("strategy")[["right", "calls"]].sum()
-    print("\nCalls right:", ", ".join(f"{row.Index} {row.right / row.calls:.1%}" for row in totals.itertuples()))
+    print("\nCalls right:", ", ".join(f"{sums.Index} {sums.right / sums.calls:.1%}" for sums in totals.itertuples()))
 
 
 def plot(runs: pd.DataFrame, file: str) -> None:
@@ -112,7 +112,7 @@ def plot(runs: pd.DataFrame, file: str) -> None:
         panel.set(title=generator, xlabel="knockouts needed", xscale="log")
         panel.xaxis.set_major_formatter("{x:g}")
         panel.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].set_ylabel("share of the full screen's right calls")
+    figure.axes[0].set_ylabel("share of all the right calls")
     figure.legend(handles=panel.lines, loc="outside lower center", ncols=len(STRATEGIES), frameon=False)
     figure.savefig(file)
 
@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("--plot")
     arguments = parser.parse_args()
     finished = dict(run_jobs(closed_loop, product(GENERATORS, range(arguments.seeds)), "Loops"))
-    runs = pd.DataFrame([row for job in sorted(finished) for row in finished[job]])
+    runs = pd.DataFrame([line for job in sorted(finished) for line in finished[job]])
     report(runs)
     if arguments.plot:
         plot(runs, arguments.plot)

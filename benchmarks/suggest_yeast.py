@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from benchmarks.harness import heading, row
 from benchmarks.suggest import STRATEGIES, Laboratory, tally
 from knockon.jobs import run_jobs
 
@@ -51,17 +52,13 @@ def main() -> None:
     laboratory = Laboratory(network, effects, deletions.index[deletions >= WIDELY_MEASURED].tolist())
     work = partial(replay, laboratory, truth_tables(folder, network))
     finished = dict(run_jobs(work, product(STRATEGIES, range(arguments.seeds)), "Replays"))
-    means = pd.DataFrame([row for job in sorted(finished) for row in finished[job]]).groupby([1, 0]).mean()
+    means = pd.DataFrame([line for job in sorted(finished) for line in finished[job]]).groupby([1, 0]).mean()
 
-    print(f"{len(laboratory.candidates):,} candidates; means of {arguments.seeds} seeds.\n")
-    print(
-        "| Knockouts | Strategy | Sign calls | Kept by the full screen | Known signs right | Known directions right |"
-    )
-    print("|---" * 6 + "|")
+    print(f"{len(laboratory.candidates):,} candidates; means of {arguments.seeds} seeds.")
+    heading("Knockouts", "Strategy", "Sign calls", "Kept at the end", "Known signs right", "Known directions right")
     for made, strategy in product(SIZES[2:], STRATEGIES):
-        calls, kept, signs, right_signs, arrows, right_arrows = means.loc[made, strategy]
-        known = f"{right_signs:.0f} of {signs:.0f} | {right_arrows:.0f} of {arrows:.0f}"
-        print(f"| {made} | {strategy} | {calls:.0f} | {kept:.0f} | {known} |")
+        calls, kept, signs, right_signs, arrows, right_arrows = (f"{mean:.0f}" for mean in means.loc[made, strategy])
+        row(made, strategy, calls, kept, f"{right_signs} of {signs}", f"{right_arrows} of {arrows}")
 
 
 if __name__ == "__main__":

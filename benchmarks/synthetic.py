@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import knockon
+from benchmarks.harness import heading, row
 from knockon.benchmarking import Benchmark
 from knockon.benchmarking.plots import figures
 from knockon.benchmarking.scoring import pooled, pooled_calibration_error
@@ -28,16 +29,6 @@ STRAINS = {
 PLOTTED = ("noise", "false_edges")
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|")
-
-
-def header(*names: str) -> None:
-    print()
-    row(*names)
-    print("|---" * len(names) + "|")
-
-
 def calls(scores: pd.DataFrame) -> str:
     """The share of these calls that is right, with an interval over replicates, and their number in each."""
     each = scores.groupby("seed")[["right", "calls"]].sum()
@@ -48,7 +39,7 @@ def calls(scores: pd.DataFrame) -> str:
 
 
 def accuracy(result: Benchmark) -> None:
-    header("Generator", "Edges", "Method", "Sign calls", "Direction calls", "Both", "Sign AUC", "Direction AUC")
+    heading("Generator", "Edges", "Method", "Sign calls", "Direction calls", "Both", "Sign AUC", "Direction AUC")
     scores = result.scores[result.scores["question"] != "presence"]
     for generator in GENERATORS:
         for subset in "all", "undeleted":
@@ -62,7 +53,7 @@ def accuracy(result: Benchmark) -> None:
 
 def calibration(result: Benchmark) -> None:
     errors = pooled_calibration_error(result.calibration, ["generator", "question"]).unstack()
-    header("Calibration error", *errors.columns)
+    heading("Calibration error", *errors.columns)
     for generator in GENERATORS:
         row(generator, *errors.loc[generator].map("{:.3f}".format))
 
@@ -93,7 +84,7 @@ def main() -> None:
     calibration(result)
     save(result, {"accuracy", "calibration"}, arguments.plots)
 
-    header("Mechanistic, precision / recall", "Calibrated: sign", "Calibrated: direction", "Direct effect: sign")
+    heading("Mechanistic, precision / recall", "Calibrated: sign", "Calibrated: direction", "Direct effect: sign")
     for setting, values in STRAINS.items():
         grid = {"generator": "mechanistic", setting: values, "methods": ["calibrated", "direct-effect"]}
         result = knockon.benchmark(replicates=3, seed=arguments.seed, **grid)

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 import knockon
 from knockon import benchmarking
-from knockon.benchmarking import trial
+from knockon.benchmarking import plots, trial
 from knockon.cli import main
 from knockon.errors import TooLargeError
 
@@ -42,6 +42,7 @@ def test_an_interrupted_run_resumes_without_repeating_a_trial(tmp_path, monkeypa
             raise KeyboardInterrupt
         return trial.run_trial(network, job)
 
+    monkeypatch.setattr(plots, "figures", lambda *_: [])
     knockon.benchmark(**QUICK, out=tmp_path / "whole")
     monkeypatch.setattr(benchmarking, "run_trial", stopping)
     with pytest.raises(KeyboardInterrupt):
