@@ -18,7 +18,7 @@ from knockon.published.calls import Ties, annotate
 from knockon.published.model import PublishedModel
 from knockon.published.streaming import Stream, climb
 
-HELD_PATHS = 300_000  # with more, streaming scores about as high in far less time
+HELD_PATHS = 300_000  # with more, streaming gives up a little score for much time
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
