@@ -18,6 +18,7 @@ from pathfinding import MixedGraph, Paths, Query, TooManyPathsError, count_paths
 FEW_PATHS = 100_000
 MANY_PATHS = 20_000_000
 MOST_PATHS = 400_000_000
+MOST_FOR_ONE_PAIR = 10_000_000  # a pair's paths are always in memory together
 BLOCK_PATHS = 2_000_000
 
 
@@ -67,13 +68,21 @@ class Finder:
     def count(self, pairs: Pairs, limit: int = MOST_PATHS) -> np.ndarray:
         """The number of paths of each pair."""
         query = self._query(pairs)
+        remedy = "Lower --max-length, or take the largest hubs out of the network."
         try:
-            return count_paths(self.graph, query, limit)
+            counts = count_paths(self.graph, query, limit)
         except TooManyPathsError:
             raise TooLargeError(
                 f"There are about {estimate_paths(self.graph, query):,.0f} paths of up to {self.max_length} edges "
-                f"to try, and the limit is {limit:,}. Lower --max-length, or take the largest hubs out of the network."
+                f"to try, and the limit is {limit:,}. {remedy}"
             ) from None
+        if counts.max(initial=0) > MOST_FOR_ONE_PAIR:
+            pair = counts.argmax()
+            raise TooLargeError(
+                f"There are {counts[pair]:,} paths from {pairs.experiments[pairs.experiment[pair]].knockout} to "
+                f"{self.study.labels[pairs.gene[pair]]}, and the limit for one pair is {MOST_FOR_ONE_PAIR:,}. {remedy}"
+            )
+        return counts
 
     def find(self, pairs: Pairs, counts: np.ndarray | None = None) -> Candidates:
         """Every path of these pairs, given their `counts` if those are known."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knockon.annotation import DIRECTION, SIGN
-from knockon.candidates import BLOCK_PATHS, Candidates
+from knockon.candidates import MOST_FOR_ONE_PAIR, Candidates
 from knockon.explaining.explanation import MOST_PATHS_KEPT, Explanation, aligned, facts, paragraphs
 from knockon.explaining.routes import silent_genes, why_no_path
 from knockon.pairs import Pairs
@@ -51,7 +51,7 @@ def explain_effect(result: Result, experiment: int, gene: int, top: int) -> Expl
         return Explanation(f"{title}: a perturbed gene's own response takes no part in the model. It {own}.")
 
     pair = _pair(study, experiment, gene)
-    counts, row = finder.count(pair, 10 * BLOCK_PATHS), measurements(study, pair)
+    counts, row = finder.count(pair, MOST_FOR_ONE_PAIR), measurements(study, pair)
     change, lines = row.at[0, "change"], {"Measured": _measured(row.iloc[0], made.unlisted)}
     row = row.assign(paths=counts, p_explained=np.nan, status=pd.Series([None], dtype="str"))
     if change in ("up", "down"):

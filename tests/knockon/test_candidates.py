@@ -55,3 +55,9 @@ def test_the_default_length_follows_the_number_of_paths(monkeypatch):
     assert run()["max_length"] == 3
     monkeypatch.setattr(candidates, "MANY_PATHS", paths[3] - 1)
     assert run()["max_length"] == 2
+
+
+def test_too_many_paths_for_one_pair_are_refused(monkeypatch):
+    monkeypatch.setattr(candidates, "MOST_FOR_ONE_PAIR", 10)
+    with pytest.raises(InputError, match=r"paths from \w+ to \w+, and the limit for one pair is 10\. Lower"):
+        knockon.demo(max_length=5)
