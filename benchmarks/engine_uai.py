@@ -61,7 +61,8 @@ def _toulbar2(folder, name, seconds):
     solver = pytoulbar2.CFN(resolution=7)
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model.uai")
-        model.write_bytes(gzip.decompress((folder / f"{name}.uai.gz").read_bytes()))
+        # It would renormalise the tables of a BAYES file.
+        model.write_bytes(gzip.decompress((folder / f"{name}.uai.gz").read_bytes()).replace(b"BAYES", b"MARKOV"))
         solver.Read(str(model))
     for variable, state in load(folder, name)[1].items():
         solver.CFN.wcsp.assign(variable, state)
