@@ -10,7 +10,7 @@ from factorgraph.errors import GraphError
 from jitkit import in_threads
 
 # Steps of work, each about a nanosecond, that are worth a thread.
-_CHUNK = 2**20
+_CHUNK = 2**23
 
 
 def offsets_of(lengths: ArrayLike) -> np.ndarray:
