@@ -10,6 +10,7 @@ from knockon.prediction.regression import SIGNS, Term
 
 RANK = 40
 WORK = 8e9  # cells times the rank squared
+ECHO_WORK = 5e10  # cells times the rows that are compared
 PRETENDED_CELLS = 10  # of typical noise, in each line's spread
 
 
@@ -54,14 +55,20 @@ class Programmes(NamedTuple):
 
 
 def _echo(residuals: np.ndarray) -> np.ndarray:
-    """The sum of r[i, l] r[k, l] r[k, j] over k != i and l != j, divided by its spread were the residuals noise."""
+    """The sum of r[i, l] r[k, l] r[k, j] over k != i and l != j, divided by its spread were the residuals noise.
+
+    In a very large matrix, k takes only some of the rows.
+    """
     if len(residuals) > residuals.shape[1]:
         return _echo(residuals.T).T
-    squares = np.square(residuals)
+    heard = np.arange(0, len(residuals), int(np.ceil(len(residuals) * residuals.size / ECHO_WORK)))
 
-    def detours(values: np.ndarray) -> np.ndarray:
-        likeness, own = values @ values.T, np.square(values)
-        np.fill_diagonal(likeness, 0)
-        return likeness @ values - values * (own.sum(axis=0) - own)
+    def total(values: np.ndarray) -> np.ndarray:
+        others = values[heard]
+        likeness, squares = values @ others.T, np.square(others)
+        likeness[heard, np.arange(len(heard))] = 0
+        found = likeness @ others - values * squares.sum(axis=0)
+        found[heard] += others * squares
+        return found
 
-    return detours(residuals) / np.sqrt(np.maximum(detours(squares), 0) + 10)
+    return total(residuals) / np.sqrt(np.maximum(total(np.square(residuals)), 0) + 10)

@@ -27,7 +27,8 @@ def partner_terms(matrix: Matrix, network: Network, pairs: Pairs) -> list[Term]:
     ends = np.concatenate([[network.source[pp], network.target[pp]], [network.target[pp], network.source[pp]]], axis=1)
     links = csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(genes, genes))
     degree = links.sum(axis=1)
-    shared = (links @ links).multiply(links) + links
+    perturbed = diags_array(1.0 * np.isin(np.arange(genes), _perturbed(list(pairs.experiments), genes).indices))
+    shared = ((perturbed @ links) @ (links @ perturbed)).multiply(links) + links
     scale = diags_array(1 / np.sqrt(np.maximum(degree, 1)))
     likeness = (scale @ shared @ scale).power(2)
     score, share, weight = _heard(matrix, pairs, likeness, pretended=0.5)

@@ -25,7 +25,10 @@ def _block(split: str, rows: pd.DataFrame) -> str:
     for measure, found in rows[rows["cases"] > 0].groupby("measure", sort=False):
         title, spec = _MEASURES[str(measure)]
         intervals = map(Interval._make, found[["value", "low", "high"]].to_numpy())
-        cells = [format(each.value if measure == "log_loss" else each, spec) if any(each) else "" for each in intervals]
-        columns.append([title, f"n = {found['cases'].iloc[0]:,}" * (measure != "excess_loss"), *cells])
+        cells = [format(each.value if measure == "log_loss" else each, spec) for each in intervals]
+        if measure == "excess_loss":
+            columns.append([title, "", "", *cells[1:]])  # the first method is the one that the others are held against
+        else:
+            columns.append([title, f"n = {found['cases'].iloc[0]:,}", *cells])
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
@@ -19,9 +20,12 @@ def test_the_regression_finds_the_most_probable_coefficients():
     assert np.allclose(fit(terms, outcome, weight), minimize(cost, np.zeros(3)).x, atol=1e-3)
 
 
-def test_a_cell_has_no_part_in_its_own_echo():
+@pytest.mark.parametrize("work", [1e9, 100])
+def test_a_cell_has_no_part_in_its_own_echo(monkeypatch, work):
+    monkeypatch.setattr("knockon.prediction.programmes.ECHO_WORK", work)
     residuals = np.random.default_rng(1).normal(size=(7, 5))
-    changed = residuals.copy()
-    changed[2, 3] = 9
-    before, after = _echo(residuals), _echo(changed)
-    assert np.isclose(before[2, 3], after[2, 3]) and not np.isclose(before[1, 3], after[1, 3])
+    for cell in (2, 2), (2, 3):
+        changed = residuals.copy()
+        changed[cell] = 9
+        before, after = _echo(residuals), _echo(changed)
+        assert np.isclose(before[cell], after[cell]) and not np.allclose(before, after)
