@@ -64,3 +64,4 @@ class Study:
     network: Network
     screen: Screen
     notes: tuple[str, ...] = ()  # sentences: what was recognised, merged and dropped, with counts
+    aliases: dict[str, int] = field(default_factory=dict)  # the codes of the genes' other names in the name map

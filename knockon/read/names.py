@@ -94,6 +94,15 @@ class NameMap:
         owners = self.owners(gene)
         return self.names[owners[0]][0] if len(owners) == 1 else gene
 
+    def aliases(self, genes: Sequence[str]) -> dict[str, int]:
+        """The place in `genes` of each further spelling that stands for just one of them."""
+        places = defaultdict(list)
+        for place, gene in enumerate(genes):
+            if len(owners := self.owners(gene)) == 1:
+                for spelling in set(self.spellings(owners[0])) - {gene, self.label(gene)}:
+                    places[spelling].append(place)
+        return {spelling: found[0] for spelling, found in sorted(places.items()) if len(found) == 1}
+
 
 def unify(files: Sequence[Collection[str]], name_map: NameMap, notes: list[str]) -> dict[str, str]:
     """Map each spelling to its gene, which keeps the spelling of the first file that has it.
@@ -146,15 +155,17 @@ def split_knockout(label: str) -> list[str]:
 
 
 def match_genes(study: Study, names: Iterable[str]) -> np.ndarray:
-    """The code of each identifier or label, in any letter case; -1 where it is unknown or ambiguous."""
+    """The code of each identifier, label or alias, in any letter case; -1 where it is unknown or ambiguous."""
     identifiers = _Index(zip(study.genes, study.genes, strict=True))
     labels = _Index(zip(study.labels, study.genes, strict=True))
+    aliases = _Index((alias, study.genes[code]) for alias, code in study.aliases.items())
     codes = {gene: code for code, gene in enumerate(study.genes)}
 
     @cache
     def match(name: str) -> int:
         name = str(name).strip()
-        found = identifiers.get(name, False) or labels.get(name, False) or identifiers.get(name) or labels.get(name)
+        matches = (index.get(name, any_case) for any_case in (False, True) for index in (identifiers, labels))
+        found = next(filter(None, matches), None) or aliases.get(name)
         return codes[found[0]] if len(found) == 1 else -1
 
     return np.fromiter(map(match, names), np.int32)

@@ -106,7 +106,7 @@ def read_study(
     is_measured = None if measured is None else np.isin(np.arange(len(genes)), [codes[gene] for gene in universe])
     screen = build_screen(pooled, experiments, is_measured, len(genes), unlisted, notes)
     labels = np.array([name_map.label(gene) for gene in genes], object)
-    return Study(np.array(genes, object), labels, cleaned, screen, tuple(notes))
+    return Study(np.array(genes, object), labels, cleaned, screen, tuple(notes), name_map.aliases(genes))
 
 
 def _check_options(significance: float, threshold: float | None, unlisted: str | None, contrast: str | None) -> None:

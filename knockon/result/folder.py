@@ -32,7 +32,7 @@ def save(result: Result, path: str | Path) -> None:
             write_table(getattr(result, name), folder / f"{name}.tsv")
         write_table(experiment_table(study), folder / "experiments.tsv")
         (folder / "report.html").write_text(report(result), encoding="utf-8", newline="\n")
-        words = {"genes": study.genes.tolist(), "labels": study.labels.tolist()}
+        words = {"genes": study.genes.tolist(), "labels": study.labels.tolist(), "aliases": study.aliases}
         words["experiments"] = [asdict(experiment) for experiment in study.screen.experiments]
         text = np.frombuffer(json.dumps(words).encode(), np.uint8)
         np.savez(folder / "inputs.npz", words=text, **_arrays(study.network), **_arrays(study.screen))
@@ -66,7 +66,7 @@ def _load(folder: Path, record: dict[str, Any]) -> Result:
     experiments = tuple(Experiment(**each | {"genes": tuple(each["genes"])}) for each in words["experiments"])
     network = Network(**{field.name: inputs.pop(field.name) for field in fields(Network)})
     genes, labels = (np.array(words[name], object) for name in ("genes", "labels"))
-    study = Study(genes, labels, network, Screen(experiments, **inputs), tuple(record["notes"]))
+    study = Study(genes, labels, network, Screen(experiments, **inputs), tuple(record["notes"]), words["aliases"])
     options = Options(**record["options"] | {"redundant": tuple(map(tuple, record["options"]["redundant"]))})
     finder = replace(Finder.of(study, options), max_length=record["max_length"])
     model = import_module(f"knockon.{options.model}").restore(finder, learned)
