@@ -35,8 +35,7 @@ def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
 def whole_file(path: str | Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` if the block succeeds. A pipe is used as it is."""
     path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    check_file(path)
     if path.exists() and not path.is_file():
         yield path
         return
@@ -62,7 +61,8 @@ def whole_folder(path: str | Path, command: str, record: dict[str, Any]) -> Iter
         fresh.mkdir()
         yield fresh
         written = sorted(file.name for file in fresh.iterdir())
-        text = json.dumps({"knockon": command, **record, "files": written}, indent=2, allow_nan=False)
+        whole = {"knockon": command, **record, "files": written}
+        text = json.dumps(whole, indent=2, allow_nan=False, default=np.generic.item)
         (fresh / RECORD).write_text(text + "\n", encoding="utf-8")
         check_folder(path, command)
         if target.exists():
@@ -74,6 +74,16 @@ def whole_folder(path: str | Path, command: str, record: dict[str, Any]) -> Iter
             _swap(fresh, target)
         else:
             fresh.rename(target)
+
+
+def check_file(path: str | Path) -> None:
+    """Refuse an output file that is a folder, or one of a result's own files. Call before long work."""
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    record = read_record(target.parent)
+    if "knockon" in record and target.name in [RECORD, *record.get("files", [])]:
+        raise InputError(f"{path} is part of a result. Choose another name.")
 
 
 def check_folder(path: str | Path, command: str) -> None:

@@ -51,7 +51,7 @@ def suggest(
     """
     if n < 1 or (threads is not None and threads < 1):
         raise InputError("The number of knockouts and of threads must each be at least 1.")
-    result = result if isinstance(result, Result) else load(result)
+    result = load(result)
     study = result.study
     knockouts = np.intersect1d(_codes(study, candidates, "candidates"), _untested(result))
     with thread_limit(threads):

@@ -8,7 +8,7 @@ from knockon.exporting.cytoscape import write_cx2, write_sif
 from knockon.exporting.factors import to_pgmpy, write_uai
 from knockon.exporting.networks import chosen_edges, to_networkx, write_carnival, write_graphml
 from knockon.exporting.workbook import write_xlsx
-from knockon.files import RECORD, read_record
+from knockon.files import check_file
 from knockon.result import Result, load
 
 __all__ = ["export", "to_networkx", "to_pgmpy"]
@@ -48,9 +48,7 @@ def export(
         )
     if suffix != format and (format in _FIGURES or suffix in formats):
         raise InputError(f"{out} is not a name for a {format} file. Change its suffix or the format.")
-    record = read_record(out.resolve().parent)
-    if "knockon" in record and out.resolve().name in [RECORD, *record.get("files", [])]:
-        raise InputError(f"{out} is part of a result. Choose another name.")
+    check_file(out)
     if format in _WHOLE_RESULTS and (called or gene is not None or submodel is not None):
         raise InputError(f"The {format} export holds the whole result. Leave out --gene, --submodel and --called.")
     if format in _FIGURES and called:

@@ -70,6 +70,8 @@ def validate(
     ]:
         if not valid:
             raise InputError(rule)
+    if out is not None:
+        files.check_file(out)
     study, chosen = read_inputs(network, effects, options)
     if not study.screen.significant.any():
         raise InputError("Nothing in the screen is significant, so there is nothing to predict. See --significance.")

@@ -115,11 +115,12 @@ def test_a_place_that_cannot_take_a_result_is_refused_before_the_work(tmp_path, 
 )
 def test_a_failed_write_leaves_everything_as_it_was(target, failure, raised, tmp_path):
     write(tmp_path / "out", "old")
+    (tmp_path / "out" / "mine.tsv").write_text("old")
     before = contents(tmp_path)
     with pytest.raises(raised), whole_folder(tmp_path / target, "infer", {}) as fresh:
         (fresh / "a.tsv").write_text("half")
         raise failure
-    with pytest.raises(raised), whole_file(tmp_path / target / "a.tsv") as file:
+    with pytest.raises(raised), whole_file(tmp_path / target / "mine.tsv") as file:
         file.write_text("half")
         raise failure
     assert contents(tmp_path) == before
