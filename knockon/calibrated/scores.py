@@ -21,7 +21,7 @@ def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
     standard error, less what the screen's broad programmes predict. Noise and programmes are learned away from the
     `near` rows, so that they do not swallow the regulons.
     """
-    found = np.copysign(-ndtri(np.maximum(screen.p_value, 1e-300) / 2), screen.log_ratio).astype(np.float32)
+    found = (-ndtri(np.maximum(screen.p_value, 1e-300) / 2) * np.sign(screen.log_ratio)).astype(np.float32)
     is_full = np.array([each.unlisted == "unmeasured" and not each.signs_only for each in screen.experiments], bool)
     full = is_full[screen.experiment]
     if not full.any():
