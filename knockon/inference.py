@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, fields, replace
 from importlib import import_module
 from importlib.metadata import version
+from inspect import signature
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from knockon.options import Options
 from knockon.pairs import modelled_pairs
 from knockon.progress import log
 from knockon.read import find_genes, match_genes, read_study
+from knockon.read.wording import count
 from knockon.result import Result
 from knockon.study import Study
 
@@ -54,7 +56,7 @@ def infer(
     seconds = {"read": round(time.perf_counter() - started, 3)}
     with thread_limit(threads), on_compile(lambda: log.info("Compiling for this machine. Later runs skip this.")):
         result = solve(study, chosen)
-        inputs = _digests(study, [network, effects, *options.values()])
+        inputs = _digests(study, [network, effects, *_file_options(options)])
         result = replace(
             result, record=result.record | {"inputs": inputs, "seconds": seconds | result.record["seconds"]}
         )
@@ -66,6 +68,9 @@ def infer(
 def read_inputs(network: Any, effects: Any, options: dict[str, Any]) -> tuple[Study, Options]:
     """Check the model's options, read the study with the others, and log how it was read."""
     of_model = {field.name for field in fields(Options)}
+    known = of_model | signature(read_study).parameters.keys() - {"network", "effects"}
+    if unknown := options.keys() - known:
+        raise InputError(f"There is no option {min(unknown)!r}. The options are {', '.join(sorted(known))}.")
     chosen = {name: value for name, value in options.items() if name in of_model}
     redundant = chosen.pop("redundant", None) or ()
     checked = Options(**chosen)
@@ -84,7 +89,8 @@ def solve(study: Study, options: Options) -> Result:
     pairs = modelled_pairs(study, options)
     finder, counts = Finder.of(study, options).sized_for(pairs)
     chosen = "" if options.max_length else " (chosen by their number; --max-length sets it)"
-    log.info(f"Solving the {options.model} model on {counts.sum():,} paths of up to {finder.max_length} edges{chosen}.")
+    paths = f"{count(counts.sum(), 'path')} of up to {count(finder.max_length, 'edge')}"
+    log.info(f"Solving the {options.model} model on {paths}{chosen}.")
     with threadpool_limits(1):  # A threaded BLAS sums in an order that depends on the number of CPUs.
         fit = import_module(f"knockon.{options.model}").fit(finder, pairs, counts)
     record = {
@@ -105,7 +111,10 @@ def _group(study: Study, group: str | Iterable[str]) -> tuple[str, ...]:
     for part in group.split(",") if isinstance(group, str) else group:
         names.append(f"{names.pop()},{part}" if names and match_genes(study, [f"{names[-1]},{part}"])[0] >= 0 else part)
     if len(set(find_genes(study, names))) < 2:
-        raise InputError(f"A redundant group needs two genes or more, such as FUS3,KSS1, but one has only {names}.")
+        raise InputError(
+            f"A redundant group needs two genes or more, but one is just '{','.join(names)}'. "
+            "Join its genes with commas, as in FUS3,KSS1."
+        )
     return tuple(names)
 
 
@@ -128,6 +137,13 @@ def _digests(study: Study, arguments: list[Any]) -> dict[str, Any]:
         if isinstance(array, np.ndarray):
             cleaned.update(np.ascontiguousarray(array).data)
     return {"files": files, "cleaned": cleaned.hexdigest()}
+
+
+def _file_options(options: dict[str, Any]) -> list[Any]:
+    """The values that can name files. A list of measured genes does not."""
+    measured = options.get("measured")
+    others = [options.get(name) for name in ("pd_network", "pp_network", "names", "manifest")]
+    return [*others, measured if isinstance(measured, str | PathLike) else None]
 
 
 def _files(arguments: Any) -> Iterator[Path]:

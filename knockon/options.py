@@ -1,7 +1,8 @@
 """The choices that define a run of `infer`, checked once."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, Literal, get_args
 
 from knockon.errors import InputError
 
@@ -31,6 +32,7 @@ class Options:
     default_edge_ratio: float = 9.0
 
     def __post_init__(self) -> None:
+        self._make_plain()
         constants = self.explaining_path, self.failing_path, self.unused_path, self.unexplained_effect
         for valid, rule in [
             (self.model in get_args(ModelName), "The model must be calibrated or published."),
@@ -60,3 +62,16 @@ class Options:
     def rule(self) -> Intermediates:
         """The intermediates rule in force."""
         return self.intermediates or ("soft" if self.model == "calibrated" else "strict")
+
+    def _make_plain(self) -> None:
+        """Turn numbers of any kind, such as numpy's, into Python's own, and refuse what is no number."""
+        for option in fields(self):
+            value = getattr(self, option.name)
+            plain: Any = int if option.name == "max_length" else option.type
+            if plain is bool:
+                object.__setattr__(self, option.name, bool(value))
+            elif plain in (int, float) and value is not option.default:
+                kind, noun = (Integral, "whole number") if plain is int else (Real, "number")
+                if not isinstance(value, kind):
+                    raise InputError(f"{option.name} is {value!r}. Give a {noun}.")
+                object.__setattr__(self, option.name, plain(value))

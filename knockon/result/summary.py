@@ -29,11 +29,11 @@ def counts(study: Study, edges: pd.DataFrame, effects: pd.DataFrame) -> dict[str
 
 def summary(run: dict[str, Any]) -> str:
     """The text that `infer` prints."""
-    tally, fit = run["counts"], run["fit"]
+    tally, fit, model = run["counts"], run["fit"], run["options"]["model"]
     rest = ", ".join(f"{n:,} {status}" for status, n in tally["statuses"].items() if n and status != EXPLAINED)
     lines = {
         "Input": ", ".join(count(tally[f"{noun}s"], noun) for noun in ("edge", "experiment", "effect")),
-        "Model": f"{run['options']['model']}, {count(run['paths'], 'path')} of up to {count(run['max_length'], 'edge')}",
+        "Model": f"{model}, {count(run['paths'], 'path')} of up to {count(run['max_length'], 'edge')}",
         "Signs": f"{tally['activating']:,} activating, {tally['repressing']:,} repressing",
         "Directions": f"{tally['directed']:,} of {count(tally['pp_edges'], 'protein-protein edge')}",
         "Effects": f"{tally['statuses'][EXPLAINED]:,} explained" + (f"; the rest: {rest}" if rest else ""),
@@ -42,17 +42,17 @@ def summary(run: dict[str, Any]) -> str:
         and f"{count(tally['overturned'], 'edge')} called against the network file, marked in edges.tsv",
         "Note": " ".join(cautions(run)),
     }
-    if run["options"]["model"] == "published":
+    if model == "published":
         lines["Model"] += f", score {fit['score']:,.3f}"
     return "\n".join(f"{label:<11}{text}" for label, text in lines.items() if text)
 
 
 def cautions(run: dict[str, Any]) -> list[str]:
     """Sentences on why a result is empty, or how far it is approximate."""
-    tally, fit = run["counts"], run["fit"]
+    tally, fit, longest = run["counts"], run["fit"], count(run["max_length"], "edge")
     found = {
         "Nothing in the screen is significant.": not tally["effects"],
-        f"No effect has a path of up to {run['max_length']} edges that ends in a protein-DNA edge.": tally["effects"]
+        f"No effect has a path of up to {longest} that ends in a protein-DNA edge.": tally["effects"]
         and tally["effects"] == tally["statuses"]["no path"] + tally["statuses"]["not in network"],
         "The calls were checked by local search, not proven.": fit.get("calls_proven") is False,
         fit.get("approximation", ""): fit.get("approximation"),
