@@ -1,13 +1,14 @@
 """From probabilities to calls, submodels and one joint annotation."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from factorgraph import FactorGraph, best_assignment
 from factorgraph.arrays import offsets_of
 from knockon.annotation import DIRECTION, SIGN, Annotation, cardinalities, possible
-from knockon.calibrated.flips import flip_chances, with_flips
+from knockon.calibrated.flips import with_flips
 from knockon.calibrated.learning import Learner
 from knockon.study import Network
 
@@ -17,12 +18,19 @@ FULL_SEARCH_PATHS = 2_000  # beyond this many plausible paths, its search is cut
 TINY = 1e-300
 
 
-def decode(learner: Learner, beliefs: np.ndarray, direct: np.ndarray) -> tuple[Annotation, float]:
-    """The annotation and its joint score, from each edge's `beliefs` and those that `direct` paths alone gave."""
-    finder = learner.model.finder
-    network, needed = finder.study.network, finder.options.call_probability
-    flips = flip_chances(learner, beliefs)
-    probabilities = _with_direct_vote(network, with_flips(network, beliefs, flips), direct)
+class Solution(NamedTuple):
+    """Where one run of propagation ended."""
+
+    beliefs: np.ndarray  # (edges, STATES) probabilities
+    flips: np.ndarray  # for each gene, from `flip_chances`
+
+
+def decode(learner: Learner, solutions: list[Solution], direct: np.ndarray) -> tuple[Annotation, float]:
+    """The annotation and its joint score, from the `solutions` and the beliefs that `direct` paths alone gave."""
+    network, needed = learner.model.finder.study.network, learner.model.finder.options.call_probability
+    probabilities = np.mean([with_flips(network, *solution) for solution in solutions], axis=0)
+    probabilities = _with_direct_vote(network, probabilities, direct)
+    beliefs, flips = solutions[-1]
     beliefs = with_flips(network, beliefs, flips.round())
 
     present, activating, forward = (

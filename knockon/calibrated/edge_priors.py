@@ -8,14 +8,15 @@ import numpy as np
 from scipy.special import expit
 
 from knockon.annotation import STATES
-from knockon.calibrated.senders import ACTIVATING, ACTIVE, Senders
+from knockon.calibrated.senders import ACTIVE, Classes, Senders
 from knockon.study import Network
 
 EXISTS = 0.95  # for an edge with no evidence
 STATED = 0.95  # the most that a soft prior sign or direction is trusted
-PRIOR_CLASSES = {
-    "pd": np.outer(np.ones(len(ACTIVE)), [2, 1, 1, 1, 3]),
-    "pp": np.outer(0.7 ** np.arange(len(ACTIVE)), [1, 1, 1, 2, 3]),
+# Paths mostly fix only products of pp signs, so no pp class is pure enough to call a sign by itself.
+CLASSES = {
+    "pd": Classes(np.array([0.03, 0.25, 0.5, 0.75, 0.97]), np.outer(np.ones(len(ACTIVE)), [2, 1, 1, 1, 3])),
+    "pp": Classes(np.array([0.25, 0.5, 0.75]), np.outer(0.7 ** np.arange(len(ACTIVE)), [1, 2, 5])),
 }
 
 
@@ -36,8 +37,8 @@ class EdgePriors:
         if self.type == "pp":
             partners = np.log(np.bincount(ends.ravel())[ends]).sum(axis=1)  # of both ends, so it favours no direction
             traits["log_partners"] = np.repeat(partners, 2)
-        plus = _informed(ACTIVATING, np.repeat(activating, self._ways)[:, None])
-        self.senders = Senders(ends[:, : self._ways].ravel(), traits, plus, PRIOR_CLASSES[self.type])
+        plus = _informed(CLASSES[self.type].activating, np.repeat(activating, self._ways)[:, None])
+        self.senders = Senders(ends[:, : self._ways].ravel(), traits, plus, CLASSES[self.type])
         self._sending = np.zeros((len(edges), self._ways, 2))  # each arc's chance, by sign, were it unopposed
 
     def update(self, evidence: np.ndarray) -> np.ndarray:

@@ -50,7 +50,8 @@ class Learner:
 
     def round(self, longest: int) -> None:
         """Propagate with the paths of up to `longest` edges, and learn from the result."""
-        joined = self._set_parameters(longest)
+        self._update_parameters()
+        self._admit(longest)
         self.run.run(SWEEPS_PER_ROUND, tolerance=TOLERANCE)
         probabilities = self.run.probabilities()
         evidence = np.divide(
@@ -60,7 +61,7 @@ class Learner:
         self._active = 1 - probabilities[self._states.sum() :: 3]
         valid, on, self._signs = self.messages.by_class
         self.model.coefficients = transmission.refit(
-            self.model.coefficients, self._traits, valid[:-1] * joined, on[:-1].sum(axis=1)
+            self.model.coefficients, self._traits, valid[:-1] * (self._lengths <= longest), on[:-1].sum(axis=1)
         )
         if on[-1].any():
             self.detours.refit(valid[-1], on[-1].sum())
@@ -70,13 +71,24 @@ class Learner:
 
         Rival routes can take turns explaining the same effects, and never settle. So the later sweeps are averaged.
         """
-        self._set_parameters(self.model.finder.max_length)
+        self._update_parameters()
+        self._admit(self.model.finder.max_length)
         self.run.run(sweeps // 2, tolerance=TOLERANCE)
         visited = [self.run.run(1, tolerance=TOLERANCE).probabilities() for _ in range(sweeps // 2)]
         mean, study = np.mean(visited, axis=0), self.model.finder.study
         edges, detours = self.edges(mean), mean[self._states.sum() :].reshape(-1, 3)
         self.model.detours = self.detours.reach(detours[:, 1:], study.network, edges[:, 1:3], len(study.genes))
         return edges, int((self.edges(np.ptp(visited, axis=0)) > UNSETTLED).any(axis=1).sum())
+
+    def restart(self, random: np.random.Generator) -> None:
+        """Let the longer paths join afresh, each length with a random push that may favour other routes."""
+        self._admit(1)
+        self.run.run(1, damping=0)
+        for longest in range(2, self.model.finder.max_length + 1):
+            self._admit(longest)
+            self.run.bias[:] = random.gumbel(size=len(self.run.bias))
+            self.run.run(2 * SWEEPS_PER_ROUND)
+        self.run.bias[:] = 0
 
     def edges(self, flat: np.ndarray) -> np.ndarray:
         """The edges' part of an array over the graph's states, as (edges, STATES)."""
@@ -98,20 +110,21 @@ class Learner:
             found |= {f"{priors.type}_{name}": values for name, values in priors.senders.parameters().items()}
         return {name: {str(key): round(float(x), 5) for key, x in values.items()} for name, values in found.items()}
 
-    def _set_parameters(self, longest: int) -> np.ndarray:
-        """Update the background and the priors, and put all parameters into the graph. Returns the classes in use."""
-        model, joined = self.model, self._lengths <= longest
+    def _update_parameters(self) -> None:
+        """Update the background and the priors, and put them into the graph."""
+        model = self.model
         model.background = model.background.updated(self._pairs, self._levels, self._factor, self._signs)
         for priors in self.edge_priors:
             model.priors[priors.edges] = priors.update(self._evidence)
         self.run.graph.unary[:] = np.concatenate([model.unary(), self.detours.priors(self._active).ravel()])
-        # Whichever route joins first tends to keep a regulon, and the longest paths are the likeliest to be chance.
-        detours_joined = longest >= model.finder.max_length - 1 and longest > 1
-        listed = expit(self._traits @ model.coefficients) * joined
-        chances = np.append(listed, self.detours.transmission * detours_joined)
-        self.factors.weights = transmission.weights(chances)
         self.factors.tables = model.background.tables(self._connected, self._connected_levels)
-        return joined
+
+    def _admit(self, longest: int) -> None:
+        """Let only the paths of up to `longest` edges transmit."""
+        listed = expit(self._traits @ self.model.coefficients) * (self._lengths <= longest)
+        # Whichever route joins first tends to keep a regulon, and the longest paths are the likeliest to be chance.
+        detour = self.detours.transmission * (longest >= max(2, self.model.finder.max_length - 1))
+        self.factors.weights = transmission.weights(np.append(listed, detour))
 
 
 def _untrained(finder: Finder, candidates: Candidates) -> CalibratedModel:

@@ -4,25 +4,32 @@ Each sender has a hidden class: the share of its arcs that carry signal, and the
 common each class is, is learned, and so is how an arc's traits shift its chance of carrying signal.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 ACTIVE = np.array([0.01, 0.05, 0.15, 0.35, 0.65, 0.95])
-ACTIVATING = np.array([0.03, 0.25, 0.5, 0.75, 0.97])
 PRIOR_SENDERS = 5  # the weight of the prior over classes
 SLOPE_PRECISION = 4
 
 
+class Classes(NamedTuple):
+    activating: np.ndarray  # the shares that a sender may have
+    prior: np.ndarray  # weights by `ACTIVE` and `activating`
+
+
 class Senders:
-    def __init__(self, sender: np.ndarray, traits: dict[str, np.ndarray], plus: np.ndarray, prior: np.ndarray) -> None:
-        """Each arc has a `sender`, `traits` (NaN where unknown), and a chance of `plus` under each of `ACTIVATING`."""
+    def __init__(self, sender: np.ndarray, traits: dict[str, np.ndarray], plus: np.ndarray, kinds: Classes) -> None:
+        """Each arc has a `sender`, `traits` (NaN where unknown), and a chance of `plus` under each activating share."""
         self.genes, self._sender = np.unique(sender, return_inverse=True)
         self._sum = csr_array((np.ones(len(sender)), (self._sender, np.arange(len(sender)))))
         values = np.column_stack(list(traits.values())).astype(float)
         known = ~np.isnan(values)
         self._traits = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0)
-        self._names, self._signs, self._prior = list(traits), np.stack([plus, 1 - plus], axis=2), prior / prior.sum()
+        self._names, self._signs = list(traits), np.stack([plus, 1 - plus], axis=2)
+        self._activating, self._prior = kinds.activating, kinds.prior / kinds.prior.sum()
         self.classes, self._slopes = self._prior, np.zeros(len(traits))
 
     def update(self, ratios: np.ndarray) -> np.ndarray:
@@ -55,7 +62,7 @@ class Senders:
     def parameters(self) -> dict[str, dict]:
         return {
             "senders_by_share_active": dict(zip(ACTIVE.tolist(), self.classes.sum(axis=1), strict=True)),
-            "senders_by_share_activating": dict(zip(ACTIVATING.tolist(), self.classes.sum(axis=0), strict=True)),
+            "senders_by_share_activating": dict(zip(self._activating.tolist(), self.classes.sum(axis=0), strict=True)),
             "active_log_odds": dict(zip(self._names, self._slopes, strict=True)),
         }
 

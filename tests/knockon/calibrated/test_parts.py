@@ -8,7 +8,7 @@ import pytest
 from knockon.calibrated import levels, pruning, transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.detours import fold_detours
-from knockon.calibrated.senders import ACTIVATING, ACTIVE, Senders
+from knockon.calibrated.senders import ACTIVE, Classes, Senders
 from knockon.completion import complete
 from knockon.pairs import Pairs
 from knockon.study import Experiment
@@ -48,12 +48,13 @@ def test_the_background_learns_which_experiments_and_genes_move():
 def test_an_arcs_prior_is_the_exact_posterior_given_its_senders_other_arcs():
     rng = np.random.default_rng(0)
     ratios, sender = rng.lognormal(0, 2, (6, 2)), np.array([4, 4, 4, 4, 9, 9])
-    senders = Senders(sender, {"none": np.zeros(6)}, np.tile(ACTIVATING, (6, 1)), np.ones((6, 5)))
+    activating = np.array([0.1, 0.6, 0.9])
+    senders = Senders(sender, {"none": np.zeros(6)}, np.tile(activating, (6, 1)), Classes(activating, np.ones((6, 3))))
     found = senders.update(ratios)
     for arc in range(6):
         others = ratios[(sender == sender[arc]) & (np.arange(6) != arc)]
         total, expected = 0, np.zeros(2)
-        for weight, (active, plus) in zip(senders.classes.ravel(), itertools.product(ACTIVE, ACTIVATING), strict=True):
+        for weight, (active, plus) in zip(senders.classes.ravel(), itertools.product(ACTIVE, activating), strict=True):
             sends = active * np.array([plus, 1 - plus])
             weight *= np.prod(1 - active + others @ sends)
             total, expected = total + weight, expected + weight * sends
