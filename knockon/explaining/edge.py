@@ -43,7 +43,7 @@ def explain_edge(result: Result, edge: int, top: int) -> Explanation:
         return Explanation(f"Edge {edge_title(result, edge)} is a self-loop, which no path can use.", row)
     found, before = votes(result, edge), prior(result, edge)
     summing = result.model.semiring is Semiring.SUM
-    after = reported(result.annotation, edge) if summing else before + found.of_pairs.sum(axis=0)
+    after = reported(result.annotation, edge, before > -np.inf) if summing else before + found.of_pairs.sum(axis=0)
     reading, rivals = _reading(after, result.annotation.state[edge], network.is_pp[edge])
 
     def support(logs: np.ndarray) -> pd.DataFrame:
@@ -133,7 +133,7 @@ def _conclusions(result: Result, edge: int) -> dict[str, str]:
     chances = f"present {row.p_present:.3f}; if so, activating {row.p_activating:.3f}"
     if network.is_pp[edge]:
         lines["Call"] += f", {ways[annotation.direction[edge]]}"
-        chances += f" and {ways[1]} {row.p_forward:.3f}"
+        chances += f" and {ways[1 if row.p_forward >= 0.5 else -1]} {max(row.p_forward, 1 - row.p_forward):.3f}"
     if pd.notna(row.overturned):
         lines["Call"] += f"; this overturns the prior {row.overturned}"
     if (options := result.finder.options).model == "calibrated":

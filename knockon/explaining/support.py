@@ -14,6 +14,7 @@ from knockon.result import Result
 from knockon.tracing import Trace
 
 CERTAIN = 30  # log odds beyond which a probability is too near 1 to tell
+UNDERFLOW = -745  # the log belief of a state that is allowed, but whose probability rounded to 0
 
 
 class Votes(NamedTuple):
@@ -57,9 +58,9 @@ def prior(result: Result, edge: int) -> np.ndarray:
     return np.pad(own, (0, STATES - len(own)), constant_values=-np.inf)
 
 
-def reported(annotation: Annotation, edge: int) -> np.ndarray:
+def reported(annotation: Annotation, edge: int, allowed: np.ndarray) -> np.ndarray:
     """The edge's log beliefs, moved as little as gives the probabilities that edges.tsv reports."""
-    logs = annotation.beliefs[edge].copy()
+    logs = np.where(allowed, np.maximum(annotation.beliefs[edge], UNDERFLOW), -np.inf)
     for yes, no, chance in [
         (SIGN > 0, SIGN < 0, annotation.p_activating[edge]),
         (DIRECTION > 0, DIRECTION < 0, annotation.p_forward[edge]),
@@ -67,7 +68,8 @@ def reported(annotation: Annotation, edge: int) -> np.ndarray:
     ]:
         if np.isfinite(logs[yes]).any() and np.isfinite(logs[no]).any():
             odds = np.logaddexp.reduce(logs[yes]) - np.logaddexp.reduce(logs[no])
-            logs[yes] += np.clip(logit(chance), -CERTAIN, CERTAIN) - np.clip(odds, -CERTAIN, CERTAIN)
+            wanted = np.clip(logit(chance), -CERTAIN, CERTAIN)
+            logs[yes] += wanted - (odds if abs(wanted) < CERTAIN else np.clip(odds, -CERTAIN, CERTAIN))
     return logs
 
 

@@ -47,6 +47,14 @@ def test_published_support_adds_up_to_the_change_in_the_whole_score(seed):
             assert row.total_direction == pytest.approx(scores[best] - scores[1:][~same_way[1:]].max())
 
 
+@pytest.mark.parametrize("held", [-170, -np.inf])
+def test_the_total_keeps_the_doubt_of_a_sign_that_propagation_was_certain_of(held):
+    result = knockon.infer(network_of("A pd B"), effects_of("A B -2 1e-6"))
+    beliefs = np.array([[-50, 0, held, -np.inf, -np.inf]])
+    doubted = replace(result.annotation, beliefs=beliefs, p_activating=np.array([0.9]), p_present=np.ones(1))
+    assert explain_edge(replace(result, annotation=doubted), 0, 1).edges["total_sign"][0] == pytest.approx(np.log(9))
+
+
 def test_the_calibrated_total_is_the_reported_belief():
     result = simulated("calibrated")
     binding = result.edges.query("type == 'pd' and 0.3 < p_present < 0.999").head(15)
