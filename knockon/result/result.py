@@ -39,26 +39,22 @@ class Result:
     @property
     def edges(self) -> pd.DataFrame:
         """Every edge, with its calls and probabilities. Row `e` is edge `e` of `study.network`."""
-        if "edges" not in self._tables:
-            self._tables["edges"] = edge_table(self.study, self.annotation)
-        return self._tables["edges"]
+        return self._table("edges")
 
     @property
     def submodels(self) -> pd.DataFrame:
         """Groups of undecided edges that one more experiment could settle together."""
-        if "submodels" not in self._tables:
-            self._tables["submodels"] = submodel_table(self.edges)
-        return self._tables["submodels"]
+        return self._table("submodels")
 
     @property
     def effects(self) -> pd.DataFrame:
         """Every significant effect, in the order of `significant_pairs`, and whether a path explains it."""
-        return self._explanations("effects")
+        return self._table("effects")
 
     @property
     def paths(self) -> pd.DataFrame:
         """Each effect's ten best explaining paths."""
-        return self._explanations("paths")
+        return self._table("paths")
 
     @property
     def run(self) -> dict[str, Any]:
@@ -105,7 +101,14 @@ class Result:
 
         return notebook(self)
 
-    def _explanations(self, name: str) -> pd.DataFrame:
-        if name not in self._tables:
-            self._tables["effects"], self._tables["paths"] = effect_tables(self.finder, self.trace)
-        return self._tables[name]
+    def _table(self, name: str) -> pd.DataFrame:
+        """A lazy copy. Answers look rows up by their place, so the caller must be free to sort or edit it."""
+        tables = self._tables
+        if name not in tables:
+            if name == "edges":
+                tables[name] = edge_table(self.study, self.annotation)
+            elif name == "submodels":
+                tables[name] = submodel_table(self.edges)
+            else:
+                tables["effects"], tables["paths"] = effect_tables(self.finder, self.trace)
+        return tables[name].copy(deep=False)

@@ -78,3 +78,13 @@ def test_no_command_writes_over_a_results_own_table(command, tmp_path, monkeypat
     before, refused = contents(tmp_path), run(*command.split(), "--out", "out/effects.tsv")
     assert (refused.exit_code, contents(tmp_path)) == (2, before)
     assert "part of a result" in refused.stderr
+
+
+def test_editing_a_results_frames_in_place_changes_no_later_answer():
+    result = knockon.infer(NETWORK, EFFECTS)
+    before = knockon.explain(result, "B", "D").text, result.summary()
+    for table in result.edges, result.effects, result.paths:
+        table.iloc[:] = table.iloc[::-1].set_axis(table.index)
+        table.iloc[0, 0] = "other"
+    assert (knockon.explain(result, "B", "D").text, result.summary()) == before
+    assert "other" not in result.edges["source"].tolist()
