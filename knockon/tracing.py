@@ -22,8 +22,8 @@ class Trace:
     outcome: np.ndarray  # the same after it
 
 
-def trace(model: Model, annotation: Annotation, is_pp: np.ndarray, candidates: Candidates, own: bool = True) -> Trace:
-    """Trace these pairs' paths. With `own`, what each pair told the edges is taken out before it is heard again."""
+def trace(model: Model, annotation: Annotation, is_pp: np.ndarray, candidates: Candidates) -> Trace:
+    """Trace these pairs' paths. What each pair told the edges is taken out before it is heard again."""
     factors, beliefs = model.factors(candidates), annotation.beliefs[possible(is_pp)]
     messages = factors.messages(offsets_of(cardinalities(is_pp)), model.semiring)
     if model.semiring is Semiring.MAX:
@@ -31,8 +31,7 @@ def trace(model: Model, annotation: Annotation, is_pp: np.ndarray, candidates: C
         outcome = expected + factors.tables
         best = outcome.reshape(-1, 4).argmax(axis=1)
         return Trace(factors, messages, np.exp(on), _shares(expected), np.eye(4)[best].reshape(-1, 2, 2))
-    if own:
-        messages.settle(beliefs)
+    messages.settle(beliefs)
     _, on, expected = messages.read(beliefs)
     with np.errstate(divide="ignore"):
         return Trace(factors, messages, on, expected, _shares(np.log(expected) + factors.tables))

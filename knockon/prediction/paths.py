@@ -7,7 +7,6 @@ import numpy as np
 from knockon.candidates import Candidates
 from knockon.pairs import Pairs
 from knockon.result import Result
-from knockon.tracing import trace
 
 
 def path_chances(result: Result, pairs: Pairs) -> np.ndarray:
@@ -32,6 +31,6 @@ def _expected(result: Result, candidates: Candidates) -> np.ndarray:
 def _votes(result: Result, candidates: Candidates) -> np.ndarray:
     """The joint annotation's valid paths vote on the sign, and more of them make a change likelier."""
     unheard = replace(candidates, pairs=replace(candidates.pairs, row=np.full(len(candidates.pairs), -1)))
-    valid = trace(result.model, result.annotation, result.study.network.is_pp, unheard, own=False).on
+    valid = result.trace(unheard).on
     votes = np.add.reduceat(valid, candidates.paths.offsets[:-1], dtype=float)
     return votes / (votes.sum(axis=1, keepdims=True) + 0.5)
