@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import log_expit, logit
 
 from factorgraph import Semiring
 from knockon.annotation import DIRECTION, SIGN, STATES, Annotation, possible
@@ -59,17 +59,20 @@ def prior(result: Result, edge: int) -> np.ndarray:
 
 
 def reported(annotation: Annotation, edge: int, allowed: np.ndarray) -> np.ndarray:
-    """The edge's log beliefs, moved as little as gives the probabilities that edges.tsv reports."""
-    logs = np.where(allowed, np.maximum(annotation.beliefs[edge], UNDERFLOW), -np.inf)
+    """Log beliefs that give the probabilities of edges.tsv. Where one is too near 0 or 1, propagation says how near."""
+    beliefs = np.where(allowed, np.maximum(annotation.beliefs[edge], UNDERFLOW), -np.inf)
+    logs = np.zeros(STATES)
     for yes, no, chance in [
         (SIGN > 0, SIGN < 0, annotation.p_activating[edge]),
         (DIRECTION > 0, DIRECTION < 0, annotation.p_forward[edge]),
         (SIGN != 0, SIGN == 0, annotation.p_present[edge]),
     ]:
-        if np.isfinite(logs[yes]).any() and np.isfinite(logs[no]).any():
-            odds = np.logaddexp.reduce(logs[yes]) - np.logaddexp.reduce(logs[no])
-            wanted = np.clip(logit(chance), -CERTAIN, CERTAIN)
-            logs[yes] += wanted - (odds if abs(wanted) < CERTAIN else np.clip(odds, -CERTAIN, CERTAIN))
+        odds = logit(chance)
+        if abs(odds) > CERTAIN:
+            held = np.logaddexp.reduce(beliefs[yes]) - np.logaddexp.reduce(beliefs[no])
+            odds = max(held, CERTAIN) if odds > 0 else min(held, -CERTAIN)
+        logs[yes] += log_expit(odds)
+        logs[no] += log_expit(-odds)
     return logs
 
 

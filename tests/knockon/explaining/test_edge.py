@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit, softmax
+from scipy.special import expit, logit, softmax
 
 import knockon
 from factorgraph import Propagation, Semiring
@@ -53,6 +53,13 @@ def test_the_total_keeps_the_doubt_of_a_sign_that_propagation_was_certain_of(hel
     beliefs = np.array([[-50, 0, held, -np.inf, -np.inf]])
     doubted = replace(result.annotation, beliefs=beliefs, p_activating=np.array([0.9]), p_present=np.ones(1))
     assert explain_edge(replace(result, annotation=doubted), 0, 1).edges["total_sign"][0] == pytest.approx(np.log(9))
+
+
+def test_the_totals_of_a_protein_edge_are_its_reported_odds():
+    result = demo("calibrated")
+    rows = pd.concat(explain_edge(result, edge, 1).edges for edge in result.edges.query("type == 'pp'").index)
+    for total, chance in ("total_sign", "p_activating"), ("total_direction", "p_forward"):
+        assert expit(rows[total]).tolist() == pytest.approx(np.maximum(rows[chance], 1 - rows[chance]).tolist())
 
 
 def test_the_calibrated_total_is_the_reported_belief():
