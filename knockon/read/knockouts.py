@@ -19,6 +19,7 @@ from knockon.study import Experiment
 
 _CONTROL = r"non.?targeting|ntc?|(neg(ative)?.?)?(ctrl|control)|scrambled?|safe.?harbou?r|wt|wild.?type"
 _NOISE = rf"{_CONTROL}|{'|'.join(GAINS)}|vs?|de|degs?|res|results?|all|sig|up|down|del|delta|mut|mutant|deseq2?|limma"
+_HALF = re.compile(r"[-_. ]+(up|down)(-?regulated)?(?![^-_. ])", re.IGNORECASE)  # one direction of a split hit list
 _CONTROL_FIRST = re.compile(rf"(?<![^-_. ])({_CONTROL})[-_. ]+vs?[-_. ]", re.IGNORECASE)
 
 
@@ -101,6 +102,8 @@ def read_trials(
                 guesses = (_guess(name, known, is_control) for name in (label, stem(file.name))[: 2 - file.matrix])
                 knockout, implied = next(filter(None, guesses), (label, ""))
                 perturbation = perturbation or implied
+                if not experiment and _HALF.search(label):
+                    experiment = _HALF.sub("", label)
                 guessed += [f"{label} is {knockout}{' (gain)' * bool(implied)}"] * (knockout != label)
             parts = [knockout] if known(knockout) else split_knockout(knockout)
             genes = tuple(gene for gene in parts if not is_control(gene))

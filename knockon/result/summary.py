@@ -50,11 +50,13 @@ def summary(run: dict[str, Any]) -> str:
 def cautions(run: dict[str, Any]) -> list[str]:
     """Sentences on why a result is empty, or how far it is approximate."""
     tally, fit, longest = run["counts"], run["fit"], count(run["max_length"], "edge")
+    unsettled = fit.get("unsettled_edges", 0)
     found = {
         "Nothing in the screen is significant.": not tally["effects"],
         f"No effect has a path of up to {longest} that ends in a protein-DNA edge.": tally["effects"]
         and tally["effects"] == tally["statuses"]["no path"] + tally["statuses"]["not in network"],
         "The calls were checked by local search, not proven.": fit.get("calls_proven") is False,
+        f"Rival routes left the probabilities of {count(unsettled, 'edge')} unsettled; they are averages.": unsettled,
         fit.get("approximation", ""): fit.get("approximation"),
     }
     return [sentence for sentence, holds in found.items() if holds]

@@ -151,3 +151,10 @@ def test_cytoscape_pvals_give_the_values_in_the_file_without_a_footer(shared, wr
     assert study.screen.log_ratio.tolist() == pytest.approx([float(line[i]) for i in (2, 3, 4) for line in lines])
     assert study.screen.p_value.tolist() == [float(line[i]) for i in (5, 6, 7) for line in lines]
     assert "COX6" in study.labels
+
+
+def test_a_hit_list_that_is_split_into_up_and_down_files_is_one_experiment(write, network):
+    write("de/A_up.tsv", "gene logFC PValue", "C 2 0.001")
+    study = read_study(network, write("de/A_down.tsv", "gene logFC PValue", "D -2 0.001").parent)
+    assert rows(study) == {("A", "C"): 2, ("A", "D"): -2}
+    assert len(study.screen.experiments) == 1
