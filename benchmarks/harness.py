@@ -9,8 +9,13 @@ from typing import NamedTuple
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     gigabytes: float
     errors: str
+
+    def cells(self):
+        """Wall seconds, CPU seconds and peak megabytes, for a table."""
+        return f"{self.seconds:.1f} | {self.cpu_seconds:.1f} | {self.gigabytes * 1000:,.0f}"
 
 
 def timed(function, *arguments, **options):
@@ -27,7 +32,7 @@ def run(words, status=0, **options):
         _, ended, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(ended) != status:
         raise RuntimeError(f"{' '.join(words)} failed:\n{errors}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9, errors)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, errors)
 
 
 def command(*words, **options):

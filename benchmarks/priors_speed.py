@@ -3,9 +3,6 @@
 python -m benchmarks.priors_speed
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,18 +12,9 @@ import pandas as pd
 from scipy.stats import linregress
 
 import knockon
+from benchmarks.harness import command
 
 SAMPLES = 200
-
-
-def run_command(*arguments):
-    """Run knockon, and return its wall seconds, CPU seconds and peak megabytes as cells of a table."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "knockon", "-q", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"knockon {arguments[0]} failed")
-    return f"{time.perf_counter() - began:.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {usage.ru_maxrss / 1024:,.0f}"
 
 
 def inputs(edges, regulators, targets):
@@ -40,7 +28,7 @@ def inputs(edges, regulators, targets):
     return network.assign(probability=rng.random(edges).round(3)), x, y
 
 
-def timed(work, *arguments, **options):
+def wall_and_cpu(work, *arguments, **options):
     wall, cpu = time.perf_counter(), time.process_time()
     work(*arguments, **options)
     return time.perf_counter() - wall, time.process_time() - cpu
@@ -55,16 +43,16 @@ def main():
             paths = [Path(folder, name) for name in ("network.tsv", "x.tsv", "y.tsv", "out.tsv")]
             for table, path in zip((network.set_index("source"), x, y), paths, strict=False):
                 table.to_csv(path, sep="\t")
-            cost = run_command("prior", paths[0], "--regulators", paths[1], "--targets", paths[2], "--out", paths[3])
-        print(f"| {size[0]:,} | command line | {cost} |")
+            cost = command("prior", paths[0], "--regulators", paths[1], "--targets", paths[2], "--out", paths[3])
+        print(f"| {size[0]:,} | command line | {cost.cells()} |")
         rng = np.random.default_rng(1)
         gappy, covariates = y.mask(rng.random(y.shape) < 0.1), pd.DataFrame(rng.normal(size=(SAMPLES, 3)), x.index)
         some = [(x[edge.source].to_numpy(), y[edge.target].to_numpy()) for edge in network[:2000].itertuples()]
         runs = {
-            "Python": timed(knockon.prior, network, x, y),
-            "Python, 10% missing, 3 covariates": timed(knockon.prior, network, x, gappy, covariates=covariates),
+            "Python": wall_and_cpu(knockon.prior, network, x, y),
+            "Python, 10% missing, 3 covariates": wall_and_cpu(knockon.prior, network, x, gappy, covariates=covariates),
             "`linregress`, scaled up from 2,000": np.multiply(
-                timed(list, (linregress(*p) for p in some)), size[0] / 2000
+                wall_and_cpu(list, (linregress(*p) for p in some)), size[0] / 2000
             ),
         }
         for name, (wall, cpu) in runs.items():

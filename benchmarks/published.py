@@ -7,11 +7,7 @@ Name the tables to print; each takes up to about three minutes. Times are wall s
 
 import argparse
 import multiprocessing
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +15,7 @@ from unittest.mock import patch
 
 import numpy as np
 
+from benchmarks.harness import command, heading, row, timed
 from benchmarks.published_peers import Program, pgmax_states
 from knockon import load
 from knockon.candidates import Finder
@@ -29,7 +26,6 @@ from knockon.read import read_study
 
 PHEROMONE = [Path(files("knockon") / "example" / name) for name in ("network.tsv", "effects.tsv")]
 SEEDS = 10
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def posed(study, length, rule, **options):
@@ -46,22 +42,9 @@ def score_of(graph, states):
     return graph.score(np.where(graph.unary[graph.starts[:-1] + states] > -np.inf, states, 0))
 
 
-def timed(function, *arguments):
-    started = time.perf_counter()
-    return function(*arguments), time.perf_counter() - started
-
-
-def table(*columns):
-    print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
-
-
-def row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
 def scores(yeast):
     """Scores over seeds. The calls of seed 0 are proven when the best annotation that breaks one scores less."""
-    table(
+    heading(
         "Problem",
         "Paths",
         "Fit, s",
@@ -104,7 +87,7 @@ def highs(yeast):
     found, seconds = min((timed(fit, *problem) for _ in range(2)), key=lambda run: run[1])
     graph = compiled(*problem)
     (states, _), theirs = timed(Program(graph).solve, 100 * seconds)
-    table("yeast, 3, strict", "Seconds", "Score")
+    heading("yeast, 3, strict", "Seconds", "Score")
     row("knockon, with its calls", f"{seconds:.2f}", f"{found.record['score']:,.1f}")
     row("HiGHS", f"{theirs:.0f}", f"{score_of(graph, states):,.1f}")
 
@@ -119,7 +102,7 @@ def from_files(yeast, length, rule, effort):
 
 def pgmax(yeast, problems=((3, "strict"), (3, "ignore"), (4, "strict"))):
     """Each run has a fresh process."""
-    table("yeast", "Solver", "Files to annotation, s", "Score", "Faster than PGMax")
+    heading("yeast", "Solver", "Files to annotation, s", "Score", "Faster than PGMax")
     for length, rule in problems:
         for solver, effort in ("PGMax", 0), ("knockon", 1), ("knockon, effort 0.05", 0.05):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
@@ -131,7 +114,7 @@ def pgmax(yeast, problems=((3, "strict"), (3, "ignore"), (4, "strict"))):
 
 def scale(yeast):
     """The whole command, result folder included. Peak memory is as Linux reports it."""
-    table("knockon infer on yeast", "Paths", "Seconds", "CPU seconds", "Peak memory, MB", "Score")
+    heading("knockon infer on yeast", "Paths", "Seconds", "CPU seconds", "Peak memory, MB", "Score")
     for length, rule in (3, "strict"), (4, "ignore"), (5, "ignore"):
         with tempfile.TemporaryDirectory() as folder:
             options = [
@@ -140,16 +123,14 @@ def scale(yeast):
                 f"--intermediates={rule}",
                 f"--out={folder}/result",
             ]
-            command = [sys.executable, "-m", "knockon", "infer", *yeast, *options]
-            (_, _, usage), seconds = timed(os.wait4, subprocess.Popen(command, **QUIET).pid, 0)
+            cost = command("infer", *yeast, *options)
             run = load(Path(folder) / "result").run
-        used = f"{seconds:.1f}", f"{usage.ru_utime + usage.ru_stime:.1f}", usage.ru_maxrss >> 10
-        row(f"{length}, {rule}", f"{run['paths']:,}", *used, f"{run['fit']['score']:,.1f}")
+        row(f"{length}, {rule}", f"{run['paths']:,}", cost.cells(), f"{run['fit']['score']:,.1f}")
 
 
 def streaming(yeast, rules=("strict", "ignore")):
     """The streamed search against the full one, on paths that can still be held."""
-    table("yeast, length 4", "Route", "Fit, s", "Score", "Sign calls", "Direction calls")
+    heading("yeast, length 4", "Route", "Fit, s", "Score", "Sign calls", "Direction calls")
     study = read_study(*yeast)
     for rule in rules:
         problem = posed(study, 4, rule)

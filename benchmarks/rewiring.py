@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import expit
 
 import knockon
-from benchmarks.priors_speed import run_command
+from benchmarks.harness import command
 from benchmarks.rewiring_simulations import p1_networks, planted
 from knockon.progress import log
 from knockon.read import read_matrix
@@ -30,11 +30,11 @@ def cost(data, folder):
             table.to_csv(path, sep="\t")
         paths[2].write_text("\n".join(table.index))
         print(
-            f"| {genes:,} genes | {run_command('rewire', *paths[:2], '--genes', paths[2], '--out', folder / 'out')} |"
+            f"| {genes:,} genes | {command('rewire', *paths[:2], '--genes', paths[2], '--out', folder / 'out').cells()} |"
         )
     tables = [data / "lapatinib" / name for name in ("parental.csv.gz", "resistant.csv.gz")]
     options = ["--gmt", data / "lapatinib" / "pathways.gmt", "--pathway", "ERBB", "--out", folder / "out"]
-    print(f"| lapatinib | {run_command('rewire', *tables, *options)} |\n")
+    print(f"| lapatinib | {command('rewire', *tables, *options).cells()} |\n")
     print((folder / "out" / "summary.txt").read_text())
     print(pd.read_csv(folder / "out" / "crosstalks.tsv", sep="\t").iloc[:, :4].to_string(index=False))
 
