@@ -29,9 +29,8 @@ def cost(data, folder):
         for table, path in zip(planted(genes, 30, 10, np.random.default_rng(0)), paths, strict=False):
             table.to_csv(path, sep="\t")
         paths[2].write_text("\n".join(table.index))
-        print(
-            f"| {genes:,} genes | {command('rewire', *paths[:2], '--genes', paths[2], '--out', folder / 'out').cells()} |"
-        )
+        cost = command("rewire", *paths[:2], "--genes", paths[2], "--out", folder / "out")
+        print(f"| {genes:,} genes | {cost.cells()} |")
     tables = [data / "lapatinib" / name for name in ("parental.csv.gz", "resistant.csv.gz")]
     options = ["--gmt", data / "lapatinib" / "pathways.gmt", "--pathway", "ERBB", "--out", folder / "out"]
     print(f"| lapatinib | {command('rewire', *tables, *options).cells()} |\n")

@@ -43,9 +43,14 @@ class Background:
 
     def tables(self, pairs: Pairs, levels: np.ndarray) -> np.ndarray:
         """Each pair's log likelihood by (any plus path on, any minus path on), relative to none."""
-        tables = np.empty((len(pairs), 2, 2))
-        _fill_tables(self._screen(pairs, levels), tables)
-        return np.log(tables, out=tables)
+        screen, tables = self._screen(pairs, levels), np.empty((len(pairs), 2, 2))
+
+        def work(rows: tuple[int, int]) -> None:
+            _fill_tables(screen, *rows, tables)
+            np.log(tables[slice(*rows)], out=tables[slice(*rows)])
+
+        in_threads(work, _chunks(len(pairs)))
+        return tables
 
     def updated(self, pairs: Pairs, levels: np.ndarray, factor: np.ndarray, signs: np.ndarray) -> "Background":
         """One EM step. Pair `i` expects `signs[factor[i]]` of its paths, or has no path if that is -1."""
@@ -57,8 +62,7 @@ class Background:
             _tally(screen, *rows, factor, signs, tallies)
             return tallies
 
-        bounds = np.linspace(0, len(pairs), min(CHUNKS, 1 + len(pairs) // 100_000) + 1).astype(int)
-        found = Tallies(*map(np.add.reduce, zip(*in_threads(work, pairwise(bounds)), strict=True)))
+        found = Tallies(*map(np.add.reduce, zip(*in_threads(work, _chunks(len(pairs))), strict=True)))
         sizes = (
             np.einsum("kls,lsz->kz", found.levels / screen.change, change) * self.sizes + PRIOR_CHANGES * PRIOR_SIZES
         )
@@ -81,6 +85,10 @@ class Background:
         gain = np.array([each.gain for each in pairs.experiments], bool)
         mixed = np.ascontiguousarray(np.einsum("lsz,kz->kls", change, self.sizes))
         return _Screen(pairs.experiment, pairs.gene, levels, gain, odds, self.genes, null, mixed)
+
+
+def _chunks(pairs: int) -> list[tuple[int, int]]:
+    return list(pairwise(np.linspace(0, pairs, min(CHUNKS, 1 + pairs // 100_000) + 1).astype(int).tolist()))
 
 
 class _Screen(NamedTuple):
@@ -112,8 +120,8 @@ def _likelihoods(screen: _Screen, pair: int) -> tuple[float, float, float, float
 
 
 @kernel
-def _fill_tables(screen: _Screen, tables: np.ndarray) -> None:
-    for pair in range(len(tables)):
+def _fill_tables(screen: _Screen, first: int, stop: int, tables: np.ndarray) -> None:
+    for pair in range(first, stop):
         _, _, none, lowered, raised = _likelihoods(screen, pair)
         gain = int(screen.gain[screen.experiment[pair]])
         tables[pair, 0, 0], tables[pair, 1, 1] = 1, (lowered + raised) / (2 * none)

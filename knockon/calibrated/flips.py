@@ -8,6 +8,7 @@ on the paths that start or end at the gene, so those are weighed here.
 import numpy as np
 from scipy.special import expit
 
+from jitkit import in_threads
 from knockon.calibrated.learning import Learner
 from knockon.candidates import BLOCK_PATHS
 from knockon.study import Network
@@ -49,12 +50,14 @@ def _lean(states: np.ndarray) -> np.ndarray:
 
 def _sign_support(learner: Learner, size: int) -> np.ndarray:
     """The log odds for plus that paths give each step, by whether they start and whether they end with it."""
-    support = np.zeros((2, 2, size))
-    for first in range(0, len(learner.factors.steps), BLOCK_PATHS):
-        block = slice(first, first + BLOCK_PATHS)
+
+    def work(first: int) -> np.ndarray:
+        block, support = slice(first, first + BLOCK_PATHS), np.zeros((2, 2, size))
         steps, logs = learner.factors.steps[block], learner.messages.logs(block)
         for place in range(steps.shape[1]):
             last = steps[:, place + 1] < 0 if place + 1 < steps.shape[1] else True
             totals = np.bincount(2 * (steps[:, place] + 1) + last, logs[:, place, 0] - logs[:, place, 1], 2 * size + 2)
             support[int(place == 0)] += totals[2 : 2 * size + 2].reshape(-1, 2).T
-    return support
+        return support
+
+    return sum(in_threads(work, range(0, len(learner.factors.steps), BLOCK_PATHS)), np.zeros((2, 2, size)))
