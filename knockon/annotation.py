@@ -62,3 +62,11 @@ def cardinalities(is_pp: np.ndarray) -> np.ndarray:
 def possible(is_pp: np.ndarray) -> np.ndarray:
     """(edges, STATES) mask of the states that exist. Indexing by it gives the factor graph's flat order."""
     return np.arange(STATES) < cardinalities(is_pp)[:, None]
+
+
+def edge_graph(is_pp: np.ndarray, logs: np.ndarray) -> FactorGraph:
+    """A graph of the edges alone, with these (edges, STATES) log potentials."""
+    graph = FactorGraph()
+    graph.add_variables(cardinalities(is_pp))
+    graph.unary[:] = logs[possible(is_pp)]
+    return graph

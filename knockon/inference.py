@@ -122,7 +122,7 @@ def _has_ratios_alone(study: Study) -> bool:
     screen = study.screen
     with_p = np.bincount(screen.experiment[~np.isnan(screen.p_value)], minlength=len(screen.experiments))
     with_effects = np.bincount(screen.experiment[screen.significant], minlength=len(screen.experiments))
-    complete = np.array([each.unlisted == "unmeasured" and not each.signs_only for each in screen.experiments], bool)
+    complete = np.array([each.has_all_ratios for each in screen.experiments], bool)
     return bool(np.any(complete & (with_p == 0) & (with_effects > 0)))
 
 

@@ -37,6 +37,11 @@ class Experiment:
     own_log_ratio: float | None = None  # the perturbed gene's own response, where measured
     failed: bool = False  # the perturbation visibly did not work, so it never counts as a silent intermediate
 
+    @property
+    def has_all_ratios(self) -> bool:
+        """Whether it gives a log ratio for every gene that it measured, rather than signs or hits alone."""
+        return self.unlisted == "unmeasured" and not self.signs_only
+
 
 @dataclass(frozen=True)
 class Screen:

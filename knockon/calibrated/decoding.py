@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorgraph import FactorGraph, best_assignment
+from factorgraph import best_assignment
 from factorgraph.arrays import offsets_of
-from knockon.annotation import DIRECTION, SIGN, Annotation, cardinalities, possible
+from knockon.annotation import DIRECTION, SIGN, Annotation, edge_graph, possible
 from knockon.calibrated.flips import with_flips
 from knockon.calibrated.learning import Learner
 from knockon.study import Network
@@ -74,9 +74,7 @@ def _joint(learner: Learner, allowed: np.ndarray, beliefs: np.ndarray) -> tuple[
     """The best annotation that max-product finds among the `allowed` states."""
     finder, factors = learner.model.finder, learner.factors
     network = finder.study.network
-    graph = FactorGraph()
-    graph.add_variables(cardinalities(network.is_pp))
-    graph.unary[:] = np.where(allowed, np.log(learner.model.priors + TINY), -np.inf)[possible(network.is_pp)]
+    graph = edge_graph(network.is_pp, np.where(allowed, np.log(learner.model.priors + TINY), -np.inf))
 
     usable = np.zeros(2 * len(learner.run.graph) + 1, bool)  # by step, with no detour, and last the padding
     usable[: 2 * len(network)], usable[-1] = (allowed[:, 1::2] | allowed[:, 2::2]).ravel(), True

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from factorgraph import Propagation, Semiring
 from factorgraph.signed_or import PathMessages, SignedOr
-from knockon.annotation import STATES, possible
+from knockon.annotation import STATES, edge_graph, possible
 from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.detours import add_detours
@@ -39,10 +39,11 @@ class Learner:
             model.background = model.background.updated(pairs, self._levels, self._factor, self._signs)
 
         self.edge_priors = edge_priors(network, finder.options.hard_priors)
-        kinds = model.classes(candidates)[0]
+        kinds, classes = model.classes(candidates)
         self._traits, self._lengths = transmission.traits(kinds), transmission.lengths(kinds)
-        graph = model.graph(candidates)
-        self.detours = add_detours(graph, cast(SignedOr, graph.groups.pop()), candidates.pairs.experiment, finder.graph)
+        graph = edge_graph(network.is_pp, model.log_priors())
+        listed = model.classified_factors(candidates, kinds, classes)
+        self.detours = add_detours(graph, listed, candidates.pairs.experiment, finder.graph)
         self.factors, self.run = cast(SignedOr, graph.groups[0]), Propagation(graph, Semiring.SUM)
         self.messages = cast(PathMessages, self.run.messages[0])
         self._evidence = np.ones((len(network), STATES))
@@ -116,7 +117,8 @@ class Learner:
         model.background = model.background.updated(self._pairs, self._levels, self._factor, self._signs)
         for priors in self.edge_priors:
             model.priors[priors.edges] = priors.update(self._evidence)
-        self.run.graph.unary[:] = np.concatenate([model.unary(), self.detours.priors(self._active).ravel()])
+        of_detours = self.detours.priors(self._active).ravel()
+        self.run.graph.unary[:] = np.concatenate([model.log_priors()[self._states], of_detours])
         self.factors.tables = model.background.tables(self._connected, self._connected_levels)
 
     def _admit(self, longest: int) -> None:

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from factorgraph import FactorGraph, Semiring
 from factorgraph.signed_or import SignedOr
-from knockon.annotation import cardinalities, possible
+from knockon.annotation import edge_graph
 from knockon.calibrated import transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.detours import fold_detours
@@ -30,7 +30,10 @@ class CalibratedModel:
 
     def factors(self, candidates: Candidates) -> SignedOr:
         """One factor for each pair. It is 0 throughout for a pair that was not measured."""
-        kinds, classes = self.classes(candidates)
+        return self.classified_factors(candidates, *self.classes(candidates))
+
+    def classified_factors(self, candidates: Candidates, kinds: np.ndarray, classes: np.ndarray) -> SignedOr:
+        """The same, for paths whose `classes` have been found."""
         levels = pair_levels(self.finder.study.screen, self.levels, candidates.pairs)
         weights = transmission.weights(expit(transmission.traits(kinds) @ self.coefficients))
         network = self.finder.study.network
@@ -48,16 +51,14 @@ class CalibratedModel:
 
     def graph(self, candidates: Candidates) -> FactorGraph:
         """The whole factor graph over these pairs."""
-        graph = FactorGraph()
-        graph.add_variables(cardinalities(self.finder.study.network.is_pp))
-        graph.unary[:] = self.unary()
+        graph = edge_graph(self.finder.study.network.is_pp, self.log_priors())
         graph.add(self.factors(candidates))
         return graph
 
-    def unary(self) -> np.ndarray:
-        """The edges' log priors, in the factor graph's flat order."""
+    def log_priors(self) -> np.ndarray:
+        """Minus infinity for a state that is ruled out."""
         with np.errstate(divide="ignore"):
-            return np.log(self.priors[possible(self.finder.study.network.is_pp)])
+            return np.log(self.priors)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What `restore` needs."""

@@ -22,7 +22,7 @@ def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
     `near` rows, so that they do not swallow the regulons.
     """
     found = (-ndtri(np.maximum(screen.p_value, 1e-300) / 2) * np.sign(screen.log_ratio)).astype(np.float32)
-    is_full = np.array([each.unlisted == "unmeasured" and not each.signs_only for each in screen.experiments], bool)
+    is_full = np.array([each.has_all_ratios for each in screen.experiments], bool)
     full = is_full[screen.experiment]
     if not full.any():
         return found

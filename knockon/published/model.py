@@ -6,7 +6,7 @@ import numpy as np
 
 from factorgraph import FactorGraph, Semiring
 from factorgraph.signed_or import SignedOr
-from knockon.annotation import DIRECTION, SIGN, cardinalities, possible
+from knockon.annotation import DIRECTION, SIGN, edge_graph, possible
 from knockon.candidates import Candidates
 from knockon.evidence import log_lr_from_p
 from knockon.options import Options
@@ -70,11 +70,8 @@ class PublishedModel:
 
     def edge_graph(self) -> FactorGraph:
         """The edges and their evidence alone."""
-        is_pp = self.study.network.is_pp
-        graph = FactorGraph()
-        graph.add_variables(cardinalities(is_pp))
-        graph.unary[:] = np.where(self.allowed(), self.edge_evidence()[:, None] * (SIGN != 0), -np.inf)[possible(is_pp)]
-        return graph
+        logs = np.where(self.allowed(), self.edge_evidence()[:, None] * (SIGN != 0), -np.inf)
+        return edge_graph(self.study.network.is_pp, logs)
 
     def graph(self, candidates: Candidates) -> FactorGraph:
         """The whole factor graph over these pairs."""
