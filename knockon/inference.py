@@ -52,9 +52,9 @@ def infer(
     if out is not None:
         check_folder(out, "infer")
     started = time.perf_counter()
-    study, chosen = read_inputs(network, effects, options)
-    seconds = {"read": round(time.perf_counter() - started, 3)}
     with thread_limit(threads), on_compile(lambda: log.info("Compiling for this machine. Later runs skip this.")):
+        study, chosen = read_inputs(network, effects, options)
+        seconds = {"read": round(time.perf_counter() - started, 3)}
         result = solve(study, chosen)
         inputs = _digests(study, [network, effects, *_file_options(options)])
         result = replace(

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import knockon
+from jitkit import thread_limit
 from tests.knockon.screens import contents, demo, effects_of, network_of, run, write_inputs
 
 NETWORK = network_of("A pp B", "B pd C", "B pd D")
@@ -88,3 +89,13 @@ def test_editing_a_results_frames_in_place_changes_no_later_answer():
         table.iloc[0, 0] = "other"
     assert (knockon.explain(result, "B", "D").text, result.summary()) == before
     assert "other" not in result.edges["source"].tolist()
+
+
+def test_one_thread_is_kept_to_while_reading_too(monkeypatch):
+    def no_pool(threads):
+        raise AssertionError(f"asked for {threads} threads")
+
+    monkeypatch.setattr("jitkit.threads.ThreadPoolExecutor", no_pool)
+    network, effects, _ = knockon.simulate(genes=60)
+    with thread_limit(4):
+        assert len(knockon.infer(network, effects, threads=1, max_length=2).edges) == len(network)
