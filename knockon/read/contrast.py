@@ -53,8 +53,8 @@ def check_contrast(
     """
     right: list[str] = []
     wrong: list[str] = []
-    for i, experiment in enumerate(experiments):
-        if own := [place for place in pooled.own(i, experiment.genes) if pooled.rows.significant[place]]:
+    for experiment, places in zip(experiments, pooled.own, strict=True):
+        if own := [place for place in places if pooled.rows.significant[place]]:
             (right if (pooled.rows.log_ratio[own].sum() > 0) == experiment.gain else wrong).append(experiment.name)
     total = len(right) + len(wrong)
     if total >= 3 and 3 * len(wrong) >= 2 * total:

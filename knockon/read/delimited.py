@@ -1,8 +1,10 @@
 """From a file to columns, once its layout is known."""
 
 import csv
+import ctypes
 import io
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -26,8 +28,8 @@ Kind = Literal["text", "number"]
 Coded = tuple[np.ndarray, np.ndarray]
 """Each cell's code, and the distinct cells as bytes."""
 
-BLOCK_BYTES = 4 << 20
-BLOCKS_AT_ONCE = 8
+BLOCK_BYTES = 2 << 20
+BLOCKS_AT_ONCE = 16
 SHORT = 24  # bytes, a multiple of 8
 _DAMAGED = (OSError, EOFError, ValueError, KeyError, SyntaxError, zlib.error, LZMAError, BadZipFile)
 
@@ -79,20 +81,20 @@ class Delimited:
     def load(self, kinds: Mapping[int, Kind]) -> pd.DataFrame:
         """The columns at these positions, indexed by row number. Text is categorical."""
         types = {i: f"S{SHORT}" for i, kind in kinds.items() if kind == "text"}
-        texts: dict[int, list[Coded]] = {i: [] for i in types}
-        numbers = []
+        parts: list[tuple[pd.DataFrame, dict[int, Coded]]] = []
         np.empty(30 << 20, np.uint8)  # Once it has freed this much, glibc reuses the parser's buffers between blocks.
         with self.open() as file:
             blocks = self._blocks(file)
             work = partial(self._columns, [i for i in kinds if i not in types], types)
-            while parts := in_threads(work, islice(blocks, BLOCKS_AT_ONCE)):
-                numbers.append(pd.concat([frame for frame, _ in parts], ignore_index=True))
-                for i, column in texts.items():
-                    column += [coded[i] for _, coded in parts]
-            frame = pd.concat(numbers, ignore_index=True)
-            numbers.clear()
-            for i, column in texts.items():
-                frame.insert(list(kinds).index(i), i, _join_text(column))
+            while more := in_threads(work, islice(blocks, BLOCKS_AT_ONCE)):
+                parts += more
+            texts = {i: _join_text([coded.pop(i) for _, coded in parts]) for i in types}
+        frame = pd.concat([numbers for numbers, _ in parts], ignore_index=True)
+        if len(parts) > BLOCKS_AT_ONCE:
+            parts.clear()
+            _return_freed_memory()
+        for i, column in texts.items():
+            frame.insert(list(kinds).index(i), i, column)
         return frame.set_axis(pd.RangeIndex(self.skip + 1, self.skip + 1 + len(frame)))
 
     def _blocks(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -134,7 +136,7 @@ class Delimited:
                 na_values=dict.fromkeys(numbers, MISSING) if "O" in texts.values() else MISSING,  # bytes are never NA
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=b" " in content,  # it slows the parser by half
                 quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
                 low_memory=False,
             )
@@ -159,6 +161,12 @@ class Delimited:
         )
 
 
+def _return_freed_memory() -> None:
+    """glibc would keep the blocks' memory, about 20 bytes a row, to the end of the run."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def _code(cells: np.ndarray) -> Coded:
     """Fixed-width cells are compared eight bytes at a time."""
     if cells.dtype == object:
@@ -177,9 +185,10 @@ def _code(cells: np.ndarray) -> Coded:
 def _join_text(parts: list[Coded]) -> pd.Categorical:
     cells = np.concatenate([distinct for _, distinct in parts])
     merged, distinct = pd.factorize(cells) if cells.dtype == object else _code(cells)
+    texts = pd.Index(list(map(bytes.decode, distinct.tolist())), object)
     recodings = np.split(_narrow(merged, len(distinct)), np.cumsum([len(distinct) for _, distinct in parts])[:-1])
-    codes = np.concatenate([recoding[codes] for recoding, (codes, _) in zip(recodings, parts, strict=True)])
-    return pd.Categorical.from_codes(codes, pd.Index([cell.decode() for cell in distinct], object), validate=False)
+    codes = np.concatenate([recoding.take(codes) for recoding, (codes, _) in zip(recodings, parts, strict=True)])
+    return pd.Categorical.from_codes(codes, texts, validate=False)
 
 
 def _narrow(codes: np.ndarray, size: int) -> np.ndarray:

@@ -121,8 +121,8 @@ def read_trials(
 
 
 def _or_measured(is_gene: Callable[[str], bool], file: EffectFile) -> Callable[[str], bool]:
-    measured = {gene.casefold() for gene in file.gene.categories.tolist()}
-    return lambda name: is_gene(name) or name.casefold() in measured
+    measured = cache(lambda: set(map(str.casefold, file.gene.categories.tolist())))
+    return lambda name: is_gene(name) or name.casefold() in measured()
 
 
 def _guess(name: str, known: Callable[[str], bool], is_control: Callable[[str], bool]) -> tuple[str, str] | None:

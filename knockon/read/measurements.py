@@ -1,14 +1,20 @@
 """The rows of all tables as sorted arrays, with one row for each experiment and gene."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
 
 from jitkit import in_threads
+from knockon.errors import TooLargeError
 from knockon.evidence import noise_width, without_zeros
 from knockon.read.effects import EffectFile
+from knockon.read.parts import compacted, fill
 from knockon.read.wording import count, listing
+from knockon.study import Experiment
 
 NOISE_WIDTHS = 3
 """In a complete table of ratios alone, an effect is this many robust standard deviations from zero."""
@@ -23,9 +29,13 @@ class Rows(NamedTuple):
     p_value: np.ndarray
     significant: np.ndarray
 
-    def take(self, which: np.ndarray) -> "Rows":
-        """The rows at these positions, or where this mask is true."""
-        return self if which.dtype == bool and which.all() else Rows(*in_threads(lambda column: column[which], self))
+    def take(self, places: np.ndarray) -> "Rows":
+        """A copy of these rows."""
+        return Rows(*(column[places] for column in self))
+
+    def shrunk(self, keep: np.ndarray) -> "Rows":
+        """The rows to keep, which overwrite these."""
+        return self if keep.all() else Rows(*in_threads(lambda column: compacted(column, keep), self))
 
 
 class Pooled(NamedTuple):
@@ -36,20 +46,12 @@ class Pooled(NamedTuple):
     lengths: np.ndarray  # its number of rows before repeats were merged
     signs_only: np.ndarray
     complete: np.ndarray  # its table, though without p-values, lists unaffected genes too
-
-    def own(self, position: int, genes: Sequence[int]) -> list[int]:
-        """The rows in which an experiment measured these, its perturbed genes."""
-        start, stop = self.starts[position : position + 2]
-        places = start + np.searchsorted(self.rows.gene[start:stop], np.array(genes, np.int32))
-        return [
-            place
-            for place, gene in zip(places.tolist(), genes, strict=True)
-            if place < stop and self.rows.gene[place] == gene and not np.isnan(self.rows.log_ratio[place])
-        ]
+    own: list[list[int]]  # the rows in which it measured its perturbed genes
 
 
 def pool_rows(
     files: list[EffectFile],
+    experiments: Sequence[Experiment],
     experiment_of: np.ndarray,
     flipped: np.ndarray,
     codes: Mapping[str, int],
@@ -61,31 +63,44 @@ def pool_rows(
 
     The two arrays have an entry for each heading of each table. Experiment -1 is dropped.
     """
-    size = experiment_of.max() + 1
+    size = len(experiments)
     signs_only, complete = np.ones(size + 1, bool), np.zeros(size + 1, bool)
     columns: tuple[list[np.ndarray], ...] = [], [], [], []
     rules, bits = [], len(codes).bit_length()
     bounds = np.cumsum([len(file.headings) for file in files])[:-1]
-    for experiments, flips in zip(np.split(experiment_of, bounds), np.split(flipped, bounds), strict=True):
+    for positions, flips in zip(np.split(experiment_of, bounds), np.split(flipped, bounds), strict=True):
         file = files.pop(0)
         ratio, significant, signs, whole, rule = _grade(file, significance, threshold)
-        signs_only[experiments] &= signs
-        complete[experiments] |= whole
+        signs_only[positions] &= signs
+        complete[positions] |= whole
         rules.append(rule)
         if flips.any():
             ratio[flips[file.heading]] *= -1
         p = np.full(len(ratio), np.nan) if file.p_value is None else without_zeros(file.p_value)
-        pair = (experiments.astype(np.int64) << bits)[file.heading]
-        pair |= np.array([codes[gene] for gene in file.gene.categories.tolist()], np.int32)[file.gene.codes]
-        for column, values in zip(columns, (pair, ratio, p, significant), strict=True):
-            column.append(values if experiments.min() >= 0 else values[pair >= 0])
-        del file, pair, ratio, p, significant, values
+        for column, values in zip(columns, (_pairs(file, positions, codes, bits), ratio, p, significant), strict=True):
+            column.append(values)
+        del file, ratio, p, significant, values
     notes.append(f"An effect is significant if it has {listing(dict.fromkeys(rules), 3)}.")
     rows = _sorted(columns, bits)
     edges = np.arange(size + 1, dtype=np.int32)
     lengths = np.diff(np.searchsorted(rows.experiment, edges))
     rows = _without_repeats(rows, notes)
-    return Pooled(rows, np.searchsorted(rows.experiment, edges), lengths, signs_only[:-1], complete[:-1])
+    starts = np.searchsorted(rows.experiment, edges)
+    own = [_own(rows, each, *span) for each, span in zip(experiments, pairwise(starts.tolist()), strict=True)]
+    return Pooled(rows, starts, lengths, signs_only[:-1], complete[:-1], own)
+
+
+def _pairs(file: EffectFile, positions: np.ndarray, codes: Mapping[str, int], bits: int) -> np.ndarray:
+    """Each row's experiment, above `bits` for its gene."""
+    experiments, spellings = positions.astype(np.int64) << bits, file.gene.codes
+    genes = np.fromiter(map(codes.__getitem__, file.gene.categories.tolist()), np.int64)
+    pairs = np.empty(len(spellings), np.int64)
+    return fill(pairs, lambda part: experiments.take(file.heading[part]) | genes.take(spellings[part]))
+
+
+def _own(rows: Rows, experiment: Experiment, start: int, stop: int) -> list[int]:
+    places = ((bisect_left(rows.gene.data, gene, start, stop), gene) for gene in experiment.genes)
+    return [at for at, gene in places if at < stop and rows.gene[at] == gene and not isnan(rows.log_ratio[at])]
 
 
 def _grade(
@@ -127,18 +142,26 @@ def _finite(log_ratio: np.ndarray) -> np.ndarray:
 
 
 def _sorted(columns: Sequence[list[np.ndarray]], bits: int) -> Rows:
-    """Sort pieces of columns by the first: the experiment, above `bits` for the gene. Each is freed once copied."""
+    """Sort pieces of columns by the first, of `_pairs`, less dropped experiments. Each is freed once it is copied.
+
+    A key holds its row's place in its low bits, because sorting the keys is much faster than argsort.
+    """
     for column in columns:
         column[:] = column if len(column) == 1 else [np.concatenate(column)]
-    pair = columns[0].pop()
-    in_order = (pair[1:] >= pair[:-1]).all()
-    order = None if in_order else _sort_in_place(pair)
-    experiment = np.right_shift(pair, bits, out=np.empty(len(pair), np.int32), casting="unsafe")
-    gene = np.bitwise_and(pair, (1 << bits) - 1, out=np.empty_like(experiment), casting="unsafe")
-    del pair
-    return Rows(
-        experiment, gene, *in_threads(lambda column: column.pop() if in_order else column.pop()[order], columns[1:])
-    )
+    low = len(columns[0][0]).bit_length()
+    keys = columns[0].pop()
+    if int(keys.max()).bit_length() + low > 63:
+        raise TooLargeError("The screen has too many experiments, genes and rows to number. Give a part of it.")
+    fill(keys, lambda part: keys[part] << low | np.arange(part.start, part.stop))
+    keys.sort()
+    keys = keys[np.searchsorted(keys, 0) :]
+
+    def in_order(column: np.ndarray) -> np.ndarray:
+        return fill(np.empty(len(keys), column.dtype), lambda part: column.take(keys[part] & (1 << low) - 1))
+
+    values = [in_order(column.pop()) for column in columns[1:]]
+    experiment = fill(np.empty(len(keys), np.int32), lambda part: keys[part] >> low + bits)
+    return Rows(experiment, fill(np.empty_like(experiment), lambda part: keys[part] >> low & (1 << bits) - 1), *values)
 
 
 def _without_repeats(rows: Rows, notes: list[str]) -> Rows:
@@ -162,20 +185,4 @@ def _without_repeats(rows: Rows, notes: list[str]) -> Rows:
     notes.append(
         note + f"; {count(disputed, 'pair')} went both up and down, and count as missing" * bool(disputed) + "."
     )
-    return rows.take(keep)
-
-
-def _sort_in_place(keys: np.ndarray) -> np.ndarray:
-    """Sort the keys and return their order. With the position in their low bits, that is much faster than argsort."""
-    bits = len(keys).bit_length()
-    if int(keys.max()).bit_length() + bits > 63:
-        order = np.argsort(keys)
-        keys[:] = keys[order]
-        return order
-    order = np.arange(len(keys), dtype=np.min_scalar_type(-len(keys)))
-    keys <<= bits
-    keys |= order
-    keys.sort()
-    np.bitwise_and(keys, (1 << bits) - 1, out=order, casting="unsafe")
-    keys >>= bits
-    return order
+    return rows.shrunk(keep)

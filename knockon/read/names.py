@@ -80,10 +80,12 @@ class NameMap:
 
     def owners(self, spelling: str, any_case: bool = True) -> list[str]:
         """The identifiers that a spelling can stand for."""
+        if not self.names:
+            return []
         for rank in self._ranks:
             if found := rank.exact.get(spelling):
                 return found
-        return next(filter(None, (rank.get(spelling) for rank in self._ranks)), []) if any_case and self.names else []
+        return next(filter(None, (rank.get(spelling) for rank in self._ranks)), []) if any_case else []
 
     def spellings(self, identifier: str) -> list[str]:
         """An identifier, and those of its names that no other has a better claim to."""
@@ -125,13 +127,12 @@ def unify(files: Sequence[Collection[str]], name_map: NameMap, notes: list[str])
 
     for spellings in files:
         for spelling in sorted(set(spellings).difference(genes), key=lambda s: (s not in name_map.names, s)):
-            any_case = spelling.casefold() not in twins
-            if not (gene := known(spelling)):
-                owners = name_map.owners(spelling, any_case)
+            gene, any_case = known(spelling), spelling.casefold() not in twins
+            if not gene and (owners := name_map.owners(spelling, any_case)):
                 found = {next(filter(None, map(known, name_map.spellings(owner))), "") for owner in owners} - {""}
                 ambiguous += [spelling] * (len(found) > 1)
-                gene = found.pop() if len(found) == 1 else spelling
-            genes[spelling] = gene
+                gene = found.pop() if len(found) == 1 else None
+            genes[spelling] = gene = gene or spelling
             if any_case:
                 by_fold[spelling.casefold()] = gene
 

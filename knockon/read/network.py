@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Networks: TypeAlias = "Source | nx.Graph | Sequence[Source | nx.Graph]"
 
 EDGE = ["source", "target", "type"]
+_TYPES = ["pd", "pp"]
 PRIORS = ["log_lr", "p_activating", "p_forward"]
 CERTAIN = 1e9
 """The likelihood ratio of a probability of 1, and the inverse of that of 0."""
@@ -103,8 +104,11 @@ def genes_of(file: EdgeFile) -> set[str]:
 def pool_edges(files: Sequence[EdgeFile], genes: Mapping[str, str]) -> pd.DataFrame:
     """The rows of all files, with source and target as categories over the sorted genes."""
     edges = pd.concat([file.table.frame for file in files], ignore_index=True)
-    identifiers = pd.CategoricalDtype(pd.Index(sorted(set(genes.values())), object))
-    ends = {end: edges[end].astype(object).map(genes).astype(identifiers) for end in ("source", "target")}
+    identifiers, ends = pd.Index(sorted(set(genes.values())), object), {}
+    for end in "source", "target":
+        codes, spellings = pd.factorize(edges[end])
+        recoded = identifiers.get_indexer(pd.Index([genes[spelling] for spelling in spellings.tolist()], object))
+        ends[end] = pd.Categorical.from_codes(recoded[codes], identifiers)
     return edges.assign(**ends)[[*EDGE, *PRIORS, *edges.columns.drop(EDGE + PRIORS)]]
 
 
@@ -112,7 +116,7 @@ def merge_edges(edges: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """One sorted row for each edge: the one with the strongest evidence, with no prior that its rows dispute."""
     source, target = (edges[end].cat.codes.to_numpy(np.int64) for end in ("source", "target"))
     is_pp, size = (edges["type"] == "pp").to_numpy(), len(edges["source"].cat.categories)
-    turn = is_pp & (source > target) & np.isin(target * size + source, (source * size + target)[is_pp])
+    turn = is_pp & (source > target) & pd.Index(target * size + source).isin((source * size + target)[is_pp])
     source, target = np.where(turn, target, source), np.where(turn, source, target)
     edges = edges.assign(
         source=pd.Categorical.from_codes(source, dtype=edges["source"].dtype),
@@ -152,13 +156,14 @@ def _types(file: EdgeFile, given: str | None) -> pd.Series:
     """Each edge's own type, or else the one given for its file, or else the one usual in its format."""
     table, remedy = file.table, "or give the whole file's type with --type, --pd or --pp."
     if "type" in table.frame:
-        words = table.frame["type"].astype(object)
-        types = words.map({word: EDGE_TYPES.get(plain(word), given) for word in words.unique()})
+        codes, words = pd.factorize(table.frame["type"])
+        meant = pd.Categorical([EDGE_TYPES.get(plain(word), given) for word in words], _TYPES)
+        types = pd.Series(meant[codes], table.frame.index)
         table.refuse(
             types.isna(), "type", f"the type is '{{}}'. Write pd (protein-DNA) or pp (protein-protein), {remedy}"
         )
     elif given or file.type:
-        types = pd.Series(given or file.type, table.frame.index)
+        types = pd.Series(given or file.type, table.frame.index, pd.CategoricalDtype(_TYPES))
     else:
         raise InputError(f"{table.name} does not say what its edges are. Add a type column of pd or pp, {remedy}")
     if not file.oriented and (types == "pd").any():
@@ -182,7 +187,7 @@ def _with_priors(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _describe(file: EdgeFile) -> str:
     frame = file.table.frame
-    sizes = " and ".join(f"{size:,} {kind}" for kind, size in sorted(frame["type"].value_counts().items()))
+    sizes = " and ".join(f"{size:,} {kind}" for kind, size in sorted(frame["type"].value_counts().items()) if size)
     priors = zip(PRIORS, ("evidence", "a sign", "a direction"), strict=True)
     having = "".join(f", {n:,} with {what}" for column, what in priors if (n := frame[column].count()))
     return "; ".join([f"Read {Path(file.table.name).name} as {file.format}: {sizes} rows{having}", *file.remarks]) + "."

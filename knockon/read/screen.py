@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from knockon.read.measurements import Pooled, Rows
+from knockon.read.parts import occurring
 from knockon.read.wording import count, listing
 from knockon.study import Experiment, Screen, Unlisted
 
@@ -32,17 +33,16 @@ def build_screen(
     missing = np.isnan(rows.log_ratio)
     keep = ~missing
     void = ~np.logical_or.reduceat(keep, pooled.starts[:-1])
-    own = [pooled.own(i, experiment.genes) for i, experiment in enumerate(experiments)]
-    own_places = [place for places in own for place in places]
-    keep[own_places] = False
-    experiments = [_with_own_response(e, rows, places) for e, places in zip(experiments, own, strict=True)]
+    own = [place for places in pooled.own for place in places]
+    keep[own] = False
+    experiments = [_with_own_response(e, rows, places) for e, places in zip(experiments, pooled.own, strict=True)]
     largest_p = np.fmax.reduceat(rows.p_value, pooled.starts[:-1])
     is_list = _hit_lists(pooled.complete | void | (largest_p > HIT_LIST_P), lengths, ~np.isnan(largest_p))
     absent = rows.take(np.flatnonzero(missing))
-    listed = np.zeros(genes, bool)
-    listed[rows.gene[own_places]] = True
-    rows = rows.take(keep)
-    listed[rows.gene] = True
+    own_genes = rows.gene[own]
+    rows = rows.shrunk(keep)
+    listed = occurring(rows.gene, genes)
+    listed[own_genes] = True
 
     one_length = is_list.sum() > 1 and len(set(lengths[is_list].tolist())) == 1
     cut_off = is_list.any() and (one_length or not ((rows.log_ratio > 0).any() and (rows.log_ratio < 0).any()))

@@ -89,10 +89,11 @@ def _workbook_sheet(path: Path) -> Sheet:
 def _text_sheet(name: str, lines: list[str], content: Callable[[], AbstractContextManager[IO[bytes]]]) -> Sheet:
     if any("\0" in line for line in lines):
         raise InputError(f"{name} is not UTF-8 text. Save it as 'CSV UTF-8' or .xlsx.")
-    splits = [_split(lines, separator) for separator in SEPARATORS]
-    if not any(splits):
+    splits = [split for separator in SEPARATORS if (split := _split(lines, separator))]
+    if not splits:
         raise InputError(f"{name} is empty. Give a table with a header row and data.")
-    split = min(filter(None, splits), key=lambda split: (split.width < 2, split.known_header() is None))
+    splits = [split for split in splits if split.width > 1] or splits
+    split = next(filter(_Split.known_header, splits), splits[0])
     top = split.known_header() or split.first_full_row()
     body = {number: row for number, row in split.items() if number > top and not _is_comment(row)}
     headed = _is_header(split[top], list(body.values()))
@@ -123,8 +124,8 @@ class _Split(dict[int, list[str]]):
         least = self.width - 1
         likelier = set(SEPARATORS.partition(self.separator)[0])
         rows = {number: row for number, row in self.items() if len(row) >= least and likelier.isdisjoint("".join(row))}
-        found = [number for number, row in rows.items() if _is_known(row)]
-        return min(found, key=lambda number: _is_comment(self[number]) or len(self[number]) > least + 2, default=None)
+        by_promise = sorted(rows, key=lambda number: _is_comment(self[number]) or len(self[number]) > least + 2)
+        return next((number for number in by_promise if _is_known(self[number])), None)
 
     def first_full_row(self) -> int:
         """The first row that is no title. A header may lack only the cell above the row names."""

@@ -95,7 +95,7 @@ def read_study(
 
     experiments, experiment_of = group_trials(trials, genes, codes)
     flipped = choose_flips(trials, experiments, experiment_of, several(flip), contrast == "flip", notes)
-    pooled = pool_rows(files, experiment_of, flipped, codes, significance, threshold, notes)
+    pooled = pool_rows(files, experiments, experiment_of, flipped, codes, significance, threshold, notes)
     if contrast != "accept":
         suspects = [
             i

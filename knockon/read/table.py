@@ -10,6 +10,7 @@ import pandas as pd
 from knockon.errors import InputError
 from knockon.read.columns import CODES, MISSING, NUMBER, RANGES, SYNONYMS, locate, plain
 from knockon.read.delimited import Kind
+from knockon.read.parts import fill, occurring
 from knockon.read.sheet import Sheet, Source, open_sheet
 from knockon.read.wording import listing
 
@@ -159,13 +160,14 @@ def missing_column(sheet: Sheet, column: str) -> InputError:
 def _text(values: pd.Series) -> pd.Categorical:
     """Cells as text without outer spaces. The work is done once for each distinct cell."""
     codes, cells = (values.cat.codes.to_numpy(), values.cat.categories) if _is_text(values) else pd.factorize(values)
-    texts = [f"{cell:.0f}" if isinstance(cell, float) and cell.is_integer() else str(cell) for cell in cells.tolist()]
+    texts = cells.tolist()
+    if cells.inferred_type != "string":
+        texts = [f"{cell:.0f}" if isinstance(cell, float) and cell.is_integer() else str(cell) for cell in texts]
     merged, distinct = pd.factorize(np.array([*map(str.strip, texts), ""], object))
-    used = np.zeros(len(merged), bool)
-    used[codes] = True
-    kept = np.unique(merged[used])
-    recoded = np.searchsorted(kept, merged).astype(np.min_scalar_type(-len(merged) - 1))
-    return pd.Categorical.from_codes(recoded[codes], pd.Index(distinct[kept], object), validate=False)
+    kept = occurring(merged[occurring(codes, len(merged))], len(distinct))
+    recoding = (kept.cumsum() - 1).astype(np.min_scalar_type(-len(merged) - 1))[merged]
+    recoded = fill(np.empty(len(codes), recoding.dtype), lambda part: recoding.take(codes[part]))
+    return pd.Categorical.from_codes(recoded, pd.Index(distinct[kept], object), validate=False)
 
 
 def _is_text(values: pd.Series) -> bool:
@@ -191,5 +193,5 @@ def _is_filler(frame: pd.DataFrame, headings: Mapping[str, str]) -> np.ndarray:
         comment = rows[name].str.match(r"#(\s|#)")
         repeat = (rows[list(headings)] == list(headings.values())).all(axis=1)
         filler[positions] = lone | comment | repeat
-    filler[-1:] |= (frame[name].iloc[-1:].astype(str).str.casefold() == "total").to_numpy(bool)
+    filler[-1:] |= bool(len(frame)) and frame[name].iloc[-1].casefold() == "total"
     return filler
