@@ -113,8 +113,16 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 
 def _cells(column: pd.Series) -> list[str]:
-    codes, values = pd.factorize(column)
-    return np.array([*map(_cell, values.tolist()), ""], object)[codes].tolist()
+    """Each distinct value is written once, and all numbers or plain texts in one call."""
+    codes, distinct = pd.factorize(column)
+    values = distinct.tolist()
+    if column.dtype.kind == "f":
+        texts = ("%.6g\n" * len(values) % tuple((distinct + 0).tolist())).split()
+    elif column.dtype == "str" and not any(map("".join(values).__contains__, '"\t\n\r')):
+        texts = values
+    else:
+        texts = list(map(_cell, values))
+    return np.array([*texts, ""], object)[codes].tolist()
 
 
 def _cell(value: Any) -> str:

@@ -6,7 +6,8 @@ from knockon.drawing import FORMATS, plot
 from knockon.errors import InputError
 from knockon.exporting.cytoscape import write_cx2, write_sif
 from knockon.exporting.factors import to_pgmpy, write_uai
-from knockon.exporting.networks import chosen_edges, to_networkx, write_carnival, write_graphml
+from knockon.exporting.graphml import write_graphml
+from knockon.exporting.networks import chosen_edges, to_networkx, write_carnival
 from knockon.exporting.workbook import write_xlsx
 from knockon.files import check_file
 from knockon.result import Result, load

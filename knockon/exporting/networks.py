@@ -1,4 +1,4 @@
-"""The annotated network as node and edge tables, as a networkx graph, as GraphML and as CARNIVAL's table."""
+"""The annotated network as node and edge tables, as a networkx graph and as CARNIVAL's table."""
 
 import re
 from collections.abc import Iterator
@@ -88,16 +88,6 @@ def to_networkx(result: Result, edges: np.ndarray | None = None) -> "nx.MultiDiG
     for row, edge in zip(edges.tolist(), records(edge_attributes(result, edges)), strict=True):
         graph.add_edge(edge.pop("source"), edge.pop("target"), row, **edge)
     return graph
-
-
-def write_graphml(result: Result, edges: np.ndarray, out: Path) -> list[Path]:
-    """The networkx graph as GraphML."""
-    import networkx as nx
-
-    check_xml(result, out)
-    with whole_file(out) as file:
-        nx.write_graphml(to_networkx(result, edges), file)
-    return [out]
 
 
 def write_carnival(result: Result, edges: np.ndarray, out: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from jitkit import in_threads
 from knockon.annotation import Annotation
 from knockon.candidates import Finder
 from knockon.errors import InputError
@@ -23,22 +24,30 @@ FORMAT = 1
 
 
 def save(result: Result, path: str | Path) -> None:
-    from knockon.report import report
-
-    started, study = time.perf_counter(), result.study
+    started = time.perf_counter()
     record = {"format": FORMAT, **result.run}
     with whole_folder(path, "infer", record) as folder:
-        for name in TABLES:
-            write_table(getattr(result, name), folder / f"{name}.tsv")
-        write_table(experiment_table(study), folder / "experiments.tsv")
-        (folder / "report.html").write_text(report(result), encoding="utf-8", newline="\n")
-        words = {"genes": study.genes.tolist(), "labels": study.labels.tolist(), "aliases": study.aliases}
-        words["experiments"] = [asdict(experiment) for experiment in study.screen.experiments]
-        text = np.frombuffer(json.dumps(words).encode(), np.uint8)
-        np.savez(folder / "inputs.npz", words=text, **_arrays(study.network), **_arrays(study.screen))
-        np.savez(folder / "beliefs.npz", **_arrays(result.annotation))
-        np.savez(folder / "model.npz", allow_pickle=False, **result.model.arrays())
+        in_threads(lambda write: write(result, folder), [_write_texts, _write_arrays])
         record["seconds"] = {**record["seconds"], "write": round(time.perf_counter() - started, 3)}
+
+
+def _write_texts(result: Result, folder: Path) -> None:
+    from knockon.report import report
+
+    for name in TABLES:
+        write_table(getattr(result, name), folder / f"{name}.tsv")
+    write_table(experiment_table(result.study), folder / "experiments.tsv")
+    (folder / "report.html").write_text(report(result), encoding="utf-8", newline="\n")
+
+
+def _write_arrays(result: Result, folder: Path) -> None:
+    study = result.study
+    words = {"genes": study.genes.tolist(), "labels": study.labels.tolist(), "aliases": study.aliases}
+    words["experiments"] = [vars(experiment) for experiment in study.screen.experiments]
+    text = np.frombuffer(json.dumps(words).encode(), np.uint8)
+    np.savez(folder / "inputs.npz", words=text, **_arrays(study.network), **_arrays(study.screen))
+    np.savez(folder / "beliefs.npz", **_arrays(result.annotation))
+    np.savez(folder / "model.npz", allow_pickle=False, **result.model.arrays())
 
 
 def load(folder: str | Path | Result) -> Result:
