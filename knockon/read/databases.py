@@ -10,7 +10,7 @@ from knockon.errors import InputError
 from knockon.read.columns import CODES, locate
 from knockon.read.names import Alias
 from knockon.read.sheet import Sheet, is_mitab
-from knockon.read.table import Table, read_columns, read_table
+from knockon.read.table import Table, read_columns, read_table, refuse_short_rows
 from knockon.read.wording import count, listing
 
 EVIDENCE = ("probability", "likelihood_ratio", "p_value")
@@ -44,7 +44,7 @@ def read_edge_table(sheet: Sheet, organism: str | None) -> EdgeFile:
         return _omnipath(sheet)
     table = read_table(sheet, ["source", "target"], OPTIONAL)
     if "combined_score" in table.frame and not locate(sheet.header, EVIDENCE):
-        return _string(table)
+        return _string(sheet, table)
     if "type" in table.frame and len(table.frame) and table.frame["type"].isin(["1", "+1", "-1"]).all():
         return carnival(table)
     if "sign_decision" in table.frame or locate(sheet.header, ["mor", "tf"]) or _has_signed_weights(table):
@@ -130,8 +130,9 @@ def _drop(table: Table, unwanted: pd.Series | np.ndarray, kind: str, remarks: li
     return table.where(~unwanted)
 
 
-def _string(table: Table) -> EdgeFile:
+def _string(sheet: Sheet, table: Table) -> EdgeFile:
     score = table.numbers("combined_score")
+    refuse_short_rows(sheet, table, np.isnan(score))
     table.refuse((score < 0) | (score > 1000), "combined_score", "combined_score is {}. It must be from 0 to 1000.")
     ends = {end: table.frame[end].astype(str) for end in ("source", "target")}
     prefixes = {match[0] if (match := re.match(r"\d+\.", gene)) else "" for genes in ends.values() for gene in {*genes}}

@@ -1,5 +1,6 @@
 """From a file to columns, once its layout is known."""
 
+import codecs
 import csv
 import ctypes
 import io
@@ -99,15 +100,16 @@ class Delimited:
 
     def _blocks(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         """Runs of whole rows, each with the number of lines before it."""
-        before = 0
+        # pandas cuts a first row that is too long without complaint, so each block starts with a spare one.
+        before, spare = 0, self.separator.join("0" * self.width).encode() + b"\n"
         while block := file.read(max(BLOCK_BYTES, self.width << 14)):
             pieces = [block, file.readline()]
             in_quotes = self.quoted and sum(piece.count(b'"') for piece in pieces if b'"' in piece) % 2
             while in_quotes and (line := file.readline()):
                 pieces.append(line)
                 in_quotes ^= line.count(b'"') % 2
-            # pandas cuts a first row that is too long without complaint, so a later block starts with a spare one.
-            spare = self.separator.join("0" * self.width).encode() + b"\n" if before else b""
+            if not before:  # pandas miscounts the rows to skip if they end in a lone carriage return
+                pieces = [re.sub(rb"\r(?!\n)", b"\n", b"".join(pieces).removeprefix(codecs.BOM_UTF8))]
             yield before, b"".join([spare, *pieces])
             before += sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) for piece in pieces)
 
@@ -128,7 +130,7 @@ class Delimited:
             frame = pd.read_csv(
                 io.BytesIO(content),
                 sep=self.separator.replace(" ", r"\s+"),
-                skiprows=0 if before else self.skip,
+                skiprows=None if before else range(1, self.skip + 1),
                 names=range(self.width),
                 index_col=False,
                 # Unwanted columns are cut to a byte and not skipped, because `usecols` hides rows that are too long.
@@ -141,14 +143,13 @@ class Delimited:
                 low_memory=False,
             )
         except pd.errors.ParserError as error:
-            shift = max(before - 1, 0)
             if long_row := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
-                raise self._too_long(shift + int(long_row[1])) from error
+                raise self._too_long(before + int(long_row[1]) - 1) from error
             if quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-                row = shift + int(quote[1]) + 1
+                row = before + int(quote[1])
                 raise InputError(f"{self.name}, row {row}: a quote is never closed. Remove it.") from error
             raise
-        frame = frame.iloc[1:] if before else frame
+        frame = frame.iloc[1:]
         for spare in range(self.columns, self.width):
             if (filled := np.asarray(frame[spare], "S1") > b" ").any():
                 raise self._too_long((before or self.skip) + int(filled.argmax()) + 1)

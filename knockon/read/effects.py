@@ -16,7 +16,7 @@ from knockon.read.columns import GAINS, MISSING, NUMBER, locate, plain
 from knockon.read.names import Alias
 from knockon.read.network import several
 from knockon.read.sheet import ROW_NAMES, Sheet, Source, open_sheet
-from knockon.read.table import Table, missing_column, read_columns, read_table
+from knockon.read.table import Table, missing_column, read_columns, read_table, refuse_short_rows
 from knockon.read.wording import count, listing
 
 Effects: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
@@ -169,6 +169,7 @@ def _matrix(sheet: Sheet) -> EffectFile:
     if not sheet.headed or not columns:
         raise missing_column(sheet, "log_ratio")
     table, ratios = _block(sheet, columns, gene=first)
+    refuse_short_rows(sheet, table, np.isnan(ratios).any(axis=1))
     if (ratios > 0).any() and not (ratios < 0).any():
         raise InputError(
             f"{sheet.name} has no log_ratio column, and as a matrix it has no negative value. "
@@ -200,6 +201,7 @@ def _pvals(sheet: Sheet) -> EffectFile:
     table, values = _block(sheet, range(2, 2 + 2 * size), gene=0, symbol=1)
     body = ~table.frame["gene"].str.startswith("NumSig").to_numpy(bool)
     table, ratios, p_values = table.where(body), values[body, :size], values[body, size:]
+    refuse_short_rows(sheet, table, np.isnan(p_values).any(axis=1))
     outside = ((p_values < 0) | (p_values > 1)).any(axis=1)
     table.refuse(outside, "gene", "a p-value of {} is not between 0 and 1. Give p-values, not lambda scores.")
     genes = table.frame["gene"].astype(str).tolist()

@@ -1,5 +1,6 @@
 """Networks that are not tables: SIF, GraphML and networkx."""
 
+import io
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 from knockon.errors import InputError
 from knockon.read.columns import EDGE_TYPES, locate, plain
 from knockon.read.databases import EdgeFile, carnival, read_edge_table
-from knockon.read.delimited import open_text
+from knockon.read.delimited import open_bytes, open_text
 from knockon.read.sheet import Sheet, open_sheet
 from knockon.read.table import Table
 
@@ -46,6 +47,8 @@ def read_sif(path: Path) -> EdgeFile:
                 f"{path}, row {number}: '{line[:80]}' is no SIF line. "
                 "Write source, type and target, with tabs in every line or spaces in every line."
             )
+        if re.search(r"\s\(.+\)\s.+\s=\s", line):
+            raise InputError(f"{path} is a Cytoscape file of edge attributes. Give the network's SIF file instead.")
         edges += [(number, source, rest[0], target) for target in rest[1:]]
         lone += [source] * (not rest)
     table = Table(str(path), pd.DataFrame(edges, columns=["row", "source", "type", "target"]).set_index("row"))
@@ -57,11 +60,14 @@ def read_graphml(path: Path) -> EdgeFile:
     """Read GraphML. Nodes that are only numbered, as Cytoscape and igraph write them, go by their `name`."""
     import networkx as nx
 
-    with open_text(path) as file:
+    with open_bytes(path) as file:
         try:
-            graph = nx.parse_graphml(file.read(), force_multigraph=True)
-        except nx.NetworkXError as error:
-            raise InputError(f"{path} is not GraphML ({error}). Export it again.") from error
+            graph = nx.read_graphml(io.BytesIO(file.read()), force_multigraph=True)
+        except (nx.NetworkXError, KeyError, ValueError) as error:
+            raise InputError(
+                f"{path} cannot be read as GraphML ({error}). "
+                "Export it again, with every edge directed and every value of its declared type."
+            ) from error
     names = nx.get_node_attributes(graph, "name")
     if len(names) == len(graph) and all(re.fullmatch(r"n?\d+", node) for node in graph):
         graph = nx.relabel_nodes(graph, names)
@@ -70,9 +76,12 @@ def read_graphml(path: Path) -> EdgeFile:
 
 def read_graph(graph: "nx.Graph", name: str = "the network graph") -> EdgeFile:
     """Read a networkx graph whose edge attributes are named like the columns of a network table."""
-    rows = [{"source": a, "target": b, **attributes} for a, b, attributes in graph.edges(data=True)]
+    defaults, edges = graph.graph.get("edge_default", {}), list(graph.edges(data=True))  # as GraphML declares them
+    rows = [{"source": a, "target": b, **defaults, **attributes} for a, b, attributes in edges]
     frame = pd.DataFrame(rows, dtype=object) if rows else pd.DataFrame(columns=["source", "target"])
-    read = read_edge_table(replace(open_sheet(frame.infer_objects()), name=name), None)
-    oriented = graph.is_directed() or all("source" in attributes for *_, attributes in graph.edges(data=True))
+    sheet = open_sheet(frame.infer_objects())
+    places = [f"edge {number} ({a} to {b})" for number, (a, b, _) in enumerate(edges, 1)]
+    read = read_edge_table(replace(sheet, name=name, load=lambda kinds: sheet.load(kinds).set_axis(places)), None)
+    oriented = graph.is_directed() or all("source" in attributes for *_, attributes in edges)
     lone = [str(node).strip() for node, degree in graph.degree if not degree]
     return replace(read, format="a graph", lone_genes=lone, oriented=oriented)

@@ -1,6 +1,7 @@
 """What each experiment perturbed: from the manifest, the table, or the name of its file or column."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
@@ -78,6 +79,8 @@ def read_trials(
 ) -> list[Trial]:
     """One trial for each heading of each file."""
     trials, guessed, used = [], [], set()
+    spellings = Counter(map(_loosely, manifest))
+    loose = {_loosely(label): label for label in manifest if spellings[_loosely(label)] == 1}
 
     def is_control(name: str) -> bool:
         usual = re.fullmatch(rf"({_CONTROL})([-_ .].*)?", name, re.IGNORECASE) and not (
@@ -93,7 +96,7 @@ def read_trials(
             label = heading.knockout or heading.experiment or stem(file.name)
             keys = [heading.experiment, heading.knockout, *(() if heading.knockout else file_keys)]
             knockout, perturbation, experiment = heading.knockout, heading.perturbation, heading.experiment
-            if key := next((key for key in keys if key in manifest), None):
+            if key := next((key for key in [*keys, *map(loose.get, map(_loosely, keys))] if key in manifest), None):
                 used.add(key)
                 knockout = manifest[key].knockout
                 perturbation = manifest[key].perturbation or perturbation
@@ -118,6 +121,11 @@ def read_trials(
     if dropped := sorted({trial.label for trial in trials if not trial.genes}):
         notes.append(f"Dropped {count(len(dropped), 'control')}: {listing(dropped)}.")
     return trials
+
+
+def _loosely(label: str) -> str:
+    """Without letter case, and with accents in one form, because macOS stores a file's name in another."""
+    return unicodedata.normalize("NFC", label).casefold()
 
 
 def _or_measured(is_gene: Callable[[str], bool], file: EffectFile) -> Callable[[str], bool]:

@@ -36,6 +36,7 @@ class Sheet:
     headed: bool
     load: Callable[[Mapping[int, Kind]], pd.DataFrame]  # the columns at these positions, indexed by row number
     sample: list[list[str]]  # the first rows below the header
+    spaced: bool = False  # separated by runs of spaces, so that it cannot leave a cell blank
 
 
 def open_sheet(source: Source, what: str = "table") -> Sheet:
@@ -108,7 +109,7 @@ def _text_sheet(name: str, lines: list[str], content: Callable[[], AbstractConte
     # BioGRID and MITAB files are not quoted, and a stray quote in their free text would swallow rows.
     unquoted = any(re.search(r'\t(BIOGRID\t|psi-mi:"MI)', line) for line in lines)
     body_rows = Delimited(name, content, split.separator, not unquoted, start, len(header), width)
-    return Sheet(name, header, headed, body_rows.load, list(body.values()))
+    return Sheet(name, header, headed, body_rows.load, list(body.values()), split.separator == " ")
 
 
 class _Split(dict[int, list[str]]):

@@ -19,14 +19,15 @@ _MISSING = {word.casefold() for word in MISSING}
 
 @dataclass(frozen=True)
 class Table:
-    """A frame whose index is the file's row numbers. Text is categorical, and a blank is the empty text."""
+    """A frame whose index is the file's row numbers, or else words. Text is categorical, and a blank is ""."""
 
     name: str
     frame: pd.DataFrame
 
     def error(self, position: int, message: str) -> InputError:
         """An error about the row at this position of the frame."""
-        return InputError(f"{self.name}, row {self.frame.index[position]}: {message}")
+        place = self.frame.index[position]
+        return InputError(f"{self.name}, {place if isinstance(place, str) else f'row {place}'}: {message}")
 
     def refuse(self, bad: np.ndarray | pd.Series, column: str, message: str) -> None:
         """Raise an error about the first bad row, if there is one. `{}` in the message is that row's cell."""
@@ -144,8 +145,18 @@ def read_matrix(source: Source) -> pd.DataFrame:
     columns = {f"column {i + 1} ({label})": i for i, label in enumerate(labels, 1)}
     table = read_columns(sheet, {"the name": 0, **columns}, columns)
     table.require("the name")
+    values = table.frame[list(columns)].to_numpy(float)
+    refuse_short_rows(sheet, table, np.isnan(values).any(axis=1))
     index = pd.Index(table.frame["the name"].astype(str).to_numpy(), name=sheet.header[0] if sheet.headed else None)
-    return pd.DataFrame(table.frame[list(columns)].to_numpy(float), index, labels)
+    return pd.DataFrame(values, index, labels)
+
+
+def refuse_short_rows(sheet: Sheet, table: Table, gappy: np.ndarray) -> None:
+    """Of these rows with a missing value, refuse one whose cells may have slid left over a blank between spaces."""
+    if sheet.spaced and gappy.any():
+        last = len(sheet.header) - 1
+        if (short := gappy & (sheet.load({last: "text"})[last] == "").loc[table.frame.index].to_numpy()).any():
+            raise table.error(int(short.argmax()), "there are fewer cells than columns. Write NA for a missing one.")
 
 
 def missing_column(sheet: Sheet, column: str) -> InputError:

@@ -66,6 +66,34 @@ def test_a_graph_and_its_graphml_are_read_but_undirected_binding_is_refused(tmp_
         read_network(graph.to_undirected())
 
 
+GRAPHML = """<?xml version="1.0" encoding="ISO-8859-1"?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="t" for="edge" attr.name="type" attr.type="string"><default>pd</default></key>
+<key id="s" for="edge" attr.name="sign" attr.type="int"><default>-1</default></key>
+<graph edgedefault="directed"><edge source="Aé" target="B"/><edge source="B" target="C"><data key="s">1</data></edge>
+</graph></graphml>"""
+
+
+def test_graphml_has_the_defaults_and_the_encoding_that_it_declares(tmp_path):
+    (tmp_path / "n.graphml").write_text(GRAPHML, encoding="latin-1")
+    assert edges(read_network(tmp_path / "n.graphml"), "p_activating") == {"Aé B pd": (0,), "B C pd": (1,)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("n.graphml", GRAPHML.replace(">1<", ">7<"), r"edge 2 \(B to C\): sign is 7"),
+        ("n.graphml", GRAPHML.replace(">1<", ">up<"), "'up'.* its declared type"),
+        ("n.graphml", GRAPHML.replace('"C"', '"C" directed="false"'), "every edge directed"),
+        ("n.eda", "Strength\nA (pp) B = 0.82\nB (pd) C = 0.5\n", "edge attributes"),
+        ("n.txt", "protein1 protein2 fusion combined_score\nA B 0 900\nA C 400\n", "row 3: there are fewer cells"),
+    ],
+)
+def test_a_network_that_would_be_misread_is_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text, encoding="latin-1")
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        read_network(tmp_path / name)
+
+
 def test_regulon_weights_are_signs_unless_assumed(write):
     collectri = pd.DataFrame({"source": ["A", "AP1"], "target": "B", "weight": [-1, 1]})
     collectri["sign_decision"] = ["PMID", "default activation"]

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from jitkit import thread_limit
 from knockon.errors import InputError
-from knockon.read import read_study
+from knockon.read import parts, read_study
 from tests.knockon.read.views import HEADER, hits, readings, rows, said
 
 
@@ -158,3 +159,39 @@ def test_a_hit_list_that_is_split_into_up_and_down_files_is_one_experiment(write
     study = read_study(network, write("de/A_down.tsv", "gene logFC PValue", "D -2 0.001").parent)
     assert rows(study) == {("A", "C"): 2, ("A", "D"): -2}
     assert len(study.screen.experiments) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("e.txt", ["gene A B", "C -2 NA", "D _ 1", "E 1 2"]),
+        ("e.pvals", ["GENE COMMON A B A B", "C c -2 1 0.01 NA", "D _ 1 0.5 0.01 0.3", "E e 1 2 0.5 0.5"]),
+    ],
+)
+def test_a_blank_between_spaces_is_refused_because_the_cells_after_it_would_slide(write, network, name, lines):
+    assert rows(read_study(network, write(name, *lines)))[("B" if name == "e.txt" else "A", "D")] == 1
+    with pytest.raises(InputError, match="row 3: there are fewer cells"):
+        read_study(network, write(name, *lines, separator=" "))
+
+
+def test_a_manifests_labels_match_in_any_letter_case_unless_it_has_both(write, network):
+    effects = write("e.tsv", "gene E\u0301TE x X", "C -2 1 2")
+    manifest = write("m.tsv", "column knockout", "\u00e9te A", "x B", "X D")
+    assert rows(read_study(network, effects, manifest=manifest)) == {("A", "C"): -2, ("B", "C"): 1, ("D", "C"): 2}
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_screen_read_in_many_parts_is_its_table_sorted_and_cleaned(network, monkeypatch, threads):
+    monkeypatch.setattr(parts, "PART", 7)
+    random = np.random.default_rng(0)
+    pairs = [(knockout, gene) for knockout in ("control", *"ABC") for gene in "ABCDEFGHIJKLMNOP"]
+    table = pd.DataFrame(pairs, columns=["knockout", "gene"]).sample(frac=1, random_state=0)
+    table["log_ratio"] = np.where(random.random(len(pairs)) < 0.2, np.nan, -random.integers(1, 99, len(pairs)))
+    table["p_value"] = random.random(len(pairs))
+    given = table.copy()
+    with thread_limit(threads):
+        study = read_study(network, table)
+    kept = table.dropna().query("knockout != gene and knockout != 'control'").sort_values(["knockout", "gene"])
+    assert list(rows(study).items()) == [((k, g), ratio) for k, g, ratio, _ in kept.to_numpy()]
+    assert study.screen.p_value.tolist() == kept["p_value"].tolist()
+    pd.testing.assert_frame_equal(table, given)
