@@ -7,15 +7,14 @@ sweeps. A message goes from one factor to one variable. Linux only.
 """
 
 import argparse
-import multiprocessing
 import os
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+from benchmarks.harness import apart, heading, peak_megabytes, row
 
 SWEEPS = 50
 SEMIRINGS = {"max": 0.0, "sum": 1.0}  # With PGMax's temperatures.
@@ -91,7 +90,7 @@ def pgmax():
         graph, named = fgraph.FactorGraph(variable_groups=variables), variables[:]
 
         def scopes(rows):
-            return [[named[variable] for variable in row] for row in rows.tolist()]
+            return [[named[variable] for variable in scope] for scope in rows.tolist()]
 
         if len(problem.pairs):
             graph.add_factors(fgroup.PairwiseFactorGroup(scopes(problem.pairs), log_potential_matrix=problem.tables))
@@ -126,39 +125,29 @@ def measure(library, name, cores):
             times.append(clock() - started)
         weights = np.exp(logs - logs.max(axis=1, keepdims=True))
         seconds[semiring], beliefs[semiring] = min(times) / SWEEPS, weights / weights.sum(axis=1, keepdims=True)
-    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-    return Measure(first_answer, int(peak) / 1024, seconds, beliefs)
-
-
-def apart(*arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(measure, *arguments).result()
+    return Measure(first_answer, peak_megabytes(), seconds, beliefs)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
     options, totals = parser.parse_args(), []
-    print("| Graph | Cores | Semiring | factorgraph, ns a message | PGMax | Faster | Largest belief difference |")
-    print("|---|--:|---|--:|--:|--:|--:|")
+    heading("Graph", "Cores", "Semiring", "factorgraph, ns a message", "PGMax", "Faster", "Largest belief difference")
     for name, make in PROBLEMS.items():
         problem = make()
         messages = problem.pairs.size + problem.ors.size + problem.ands.size
-        apart(ours, name, 1)  # Fills numba's cache, as any earlier use would have.
+        apart(measure, ours, name, 1)  # Fills numba's cache, as any earlier use would have.
         for cores in options.cores if messages > 1000 else options.cores[:1]:
-            mine, theirs = apart(ours, name, cores), apart(pgmax, name, cores)
+            mine, theirs = (apart(measure, library, name, cores) for library in (ours, pgmax))
             for semiring in SEMIRINGS:
                 fast, slow = (side.sweep_seconds[semiring] / messages * 1e9 for side in (mine, theirs))
                 difference = abs(mine.beliefs[semiring] - theirs.beliefs[semiring]).max()
-                figures = f"{fast:.1f} | {slow:.1f} | {slow / fast:.1f}x | {difference:.0e}"
-                print(f"| {name} | {cores} | {semiring} | {figures} |", flush=True)
+                row(name, cores, semiring, f"{fast:.1f}", f"{slow:.1f}", f"{slow / fast:.1f}x", f"{difference:.0e}")
             if cores == options.cores[0]:
-                seconds = f"{mine.first_answer:.2f} | {theirs.first_answer:.2f}"
-                totals.append(f"| {name} | {seconds} | {mine.megabytes:.0f} | {theirs.megabytes:.0f} |")
-    print(
-        f"\n| Graph | Import, build and {SWEEPS} sweeps, s | PGMax | Peak memory, MB | PGMax |\n|---|--:|--:|--:|--:|"
-    )
-    print(*totals, sep="\n")
+                totals.append((name, mine, theirs))
+    heading("Graph", f"Import, build and {SWEEPS} sweeps, s", "PGMax", "Peak memory, MB", "PGMax")
+    for name, *sides in totals:
+        row(name, *(f"{side.first_answer:.2f}" for side in sides), *(f"{side.megabytes:.0f}" for side in sides))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,14 @@ import argparse
 import csv
 import gzip
 import math
-import multiprocessing
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 import factorgraph as fg
+from benchmarks.harness import apart, heading, row, timed
 
 PARTS = ["factorgraph", "toulbar2", "marginals"]
 
@@ -43,16 +42,13 @@ def plain_score(path, evidence, states):
 
 
 def by_factorgraph(folder, name, seconds):
-    graph, evidence = load(folder, name)
-    started = time.perf_counter()
-    result = fg.best_assignment(graph, evidence, time_limit=seconds)
-    return result.assignment, time.perf_counter() - started
+    result, took = timed(fg.best_assignment, *load(folder, name), time_limit=seconds)
+    return result.assignment, took
 
 
 def by_toulbar2(folder, name, seconds):
     """In a process of its own, because it keeps global state."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_toulbar2, folder, name, seconds).result()
+    return apart(_toulbar2, folder, name, seconds)
 
 
 def _toulbar2(folder, name, seconds):
@@ -72,42 +68,41 @@ def _toulbar2(folder, name, seconds):
     return found[0] if found else earlier[-1][1] if earlier else None, time.process_time() - started
 
 
-def best_assignments(folder, rows, solvers, seconds):
-    print("| Instance | Best known | " + "".join(f"{name} | s | " for name in solvers) + "PGMax |")
-    print("|---|" + "--:|" * (2 * len(solvers) + 2))
+def best_assignments(folder, instances, solvers, seconds):
+    heading("Instance", "Best known", *(column for name in solvers for column in (name, "s")), "PGMax")
     reached = np.zeros(len(solvers) + 1, int)
-    for row in rows:
-        name, best, gaps, cells = row["instance"], float(row["best_ln"]), [], ""
+    for known in instances:
+        name, best, gaps, cells = known["instance"], float(known["best_ln"]), [], []
         for solve in solvers.values():
             states, took = solve(folder, name, seconds)
             path, evidence = folder / f"{name}.uai.gz", load(folder, name)[1]
             gaps.append(-math.inf if states is None else plain_score(path, evidence, states) - best)
-            cells += f"{shown(gaps[-1])} | {took:.1f} | "
-        gaps.append(float(row["pgmax_ln"]) - best)
+            cells += [shown(gaps[-1]), f"{took:.1f}"]
+        gaps.append(float(known["pgmax_ln"]) - best)
         reached += np.array(gaps) > -1e-4
-        print(f"| {name} | {best:.3f} | {cells}{shown(gaps[-1])} |", flush=True)
-    print("| Reached or beaten | | " + " | | ".join(map(str, reached)) + " |\n")
+        row(name, f"{best:.3f}", *cells, shown(gaps[-1]))
+    row("Reached or beaten", *(cell for times in reached for cell in ("", times)))
 
 
 def shown(gap):
     return "impossible" if gap == -math.inf else "=" if abs(gap) < 1e-4 else f"{gap:+.3f}"
 
 
-def marginals(folder, rows):
-    print("| Instance | Exact | Mean total variation | PGMax | Error in log10 Z | s |\n|---|---|--:|--:|--:|--:|")
+def marginals(folder, instances):
+    heading("Instance", "Exact", "Mean total variation", "PGMax", "Error in log10 Z", "s")
     errors = []
-    for row in rows:
-        graph, evidence = load(folder, row["instance"])
-        started = time.perf_counter()
-        result = fg.marginals(graph, evidence)
-        took = time.perf_counter() - started
-        numbers = np.array((folder / f"{row['instance']}.uai.MAR").read_text().split()[2:], float)
+    for known in instances:
+        name, theirs = known["instance"], float(known["pgmax_marginal_error"])
+        graph, evidence = load(folder, name)
+        result, took = timed(fg.marginals, graph, evidence)
+        numbers = np.array((folder / f"{name}.uai.MAR").read_text().split()[2:], float)
         truth = np.delete(numbers, graph.starts[:-1] + np.arange(len(graph)))
-        errors.append([abs(truth - result.values).sum() / 2 / len(graph), float(row["pgmax_marginal_error"])])
-        miss = abs(fg.log_partition(graph, evidence).log_z / math.log(10) - float(row["log10_Z"]))
-        figures = f"{errors[-1][0]:.0e} | {errors[-1][1]:.4f} | {miss:.0e} | {took:.1f}"
-        print(f"| {row['instance']} | {'yes' if result.exact else 'no'} | {figures} |", flush=True)
-    print("| Mean | | {:.0e} | {:.4f} | | |".format(*np.mean(errors, axis=0)))
+        ours = abs(truth - result.values).sum() / 2 / len(graph)
+        miss = abs(fg.log_partition(graph, evidence).log_z / math.log(10) - float(known["log10_Z"]))
+        row(name, "yes" if result.exact else "no", f"{ours:.0e}", f"{theirs:.4f}", f"{miss:.0e}", f"{took:.1f}")
+        errors.append((ours, theirs))
+    ours, theirs = np.mean(errors, axis=0)
+    row("Mean", "", f"{ours:.0e}", f"{theirs:.4f}", "", "")
 
 
 def main():
@@ -119,14 +114,14 @@ def main():
     options = parser.parse_args()
     folder = options.data / "uai"
     table = csv.DictReader((folder / "reference.tsv").read_text().splitlines(), delimiter="\t")
-    rows = [row for row in table if options.only in row["instance"]]
+    instances = [known for known in table if options.only in known["instance"]]
     for name in ["map14_Grids_19", "map14_Promedas_11"]:  # Compiles the kernels.
         fg.best_assignment(*load(folder, name), effort=0.01)
     solvers = {"factorgraph": by_factorgraph, "toulbar2": by_toulbar2}
     if solvers := {name: solve for name, solve in solvers.items() if name in options.parts}:
-        best_assignments(folder, rows, solvers, options.seconds)
-    if "marginals" in options.parts and (rows := [row for row in rows if row["log10_Z"]]):
-        marginals(folder, rows)
+        best_assignments(folder, instances, solvers, options.seconds)
+    if "marginals" in options.parts and (solved := [known for known in instances if known["log10_Z"]]):
+        marginals(folder, solved)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """What the benchmarks share: timing a function or a command, and printing Markdown tables."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -22,6 +25,23 @@ def timed(function, *arguments, **options):
     """A call's value and its wall seconds."""
     started = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - started
+
+
+def wall_and_cpu(function, *arguments, **options):
+    """A call's wall seconds and CPU seconds."""
+    started = time.process_time()
+    return timed(function, *arguments, **options)[1], time.process_time() - started
+
+
+def apart(function, *arguments):
+    """A call's value, from a fresh process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_megabytes():
+    """This process's own, as Linux reports it. `getrusage` would count its parent's too."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 def run(words, status=0, **options):

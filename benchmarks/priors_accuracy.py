@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import knockon
+from benchmarks.harness import heading, row
 from knockon.metrics import auc
 from knockon.read import read_matrix
 from knockon.scenario import GENERATORS
@@ -22,10 +23,10 @@ def breast(data):
     protein, mrna = (read_matrix(data / "breast_layers" / f"{layer}.tsv") for layer in ("protein", "mrna"))
     pairs = pd.MultiIndex.from_product([protein, mrna], names=EDGE[:2]).to_frame(index=False)
     found = knockon.prior(pairs, protein, mrna, edge_type="pd")
-    print(f"{found['log_bayes_factor'].count():,} pairs tested. The best mRNAs for STAT5-alpha:\n")
-    print("| mRNA | ln Bayes factor | Coefficient |\n|---|---|---|")
+    print(f"{found['log_bayes_factor'].count():,} pairs tested. The best mRNAs for STAT5-alpha:")
+    heading("mRNA", "ln Bayes factor", "Coefficient")
     for edge in found.query("source == 'STAT5-alpha'").nlargest(3, "log_bayes_factor").itertuples():
-        print(f"| {edge.target} | {edge.log_bayes_factor:.1f} | {edge.coefficient:.2f} ± {edge.coefficient_sd:.2f} |")
+        row(edge.target, f"{edge.log_bayes_factor:.1f}", f"{edge.coefficient:.2f} ± {edge.coefficient_sd:.2f}")
 
 
 def cohort(truth, samples, rng):
@@ -77,10 +78,10 @@ def trials():
 
 def simulation():
     means = pd.DataFrame(trials()).groupby(["generator", "method"], sort=False).mean()
-    print(f"\nProtein-DNA edges, mean of {len(SEEDS)} simulations\n")
-    print(f"| Generator | Method | {' | '.join(means)} |\n" + "|---" * 6 + "|")
+    print(f"\nProtein-DNA edges, mean of {len(SEEDS)} simulations")
+    heading("Generator", "Method", *means)
     for (generator, method), presence, sign, right, wrong in means.itertuples():
-        print(f"| {generator} | {method} | {presence:.3f} | {sign:.3f} | {right:.0f} | {wrong:.1f} |")
+        row(generator, method, f"{presence:.3f}", f"{sign:.3f}", f"{right:.0f}", f"{wrong:.1f}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ python -m benchmarks.priors_speed
 """
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 from scipy.stats import linregress
 
 import knockon
-from benchmarks.harness import command
+from benchmarks.harness import command, heading, row, wall_and_cpu
 
 SAMPLES = 200
 
@@ -28,15 +27,9 @@ def inputs(edges, regulators, targets):
     return network.assign(probability=rng.random(edges).round(3)), x, y
 
 
-def wall_and_cpu(work, *arguments, **options):
-    wall, cpu = time.perf_counter(), time.process_time()
-    work(*arguments, **options)
-    return time.perf_counter() - wall, time.process_time() - cpu
-
-
 def main():
     knockon.prior(*inputs(100, 10, 100))
-    print("| Edges | How | Wall s | CPU s | Peak MB |\n|---|---|---|---|---|")
+    heading("Edges", "How", "Wall s", "CPU s", "Peak MB")
     for size in ((10_000, 100, 2000), (1_000_000, 1000, 20_000)):
         network, x, y = inputs(*size)
         with tempfile.TemporaryDirectory() as folder:
@@ -44,7 +37,7 @@ def main():
             for table, path in zip((network.set_index("source"), x, y), paths, strict=False):
                 table.to_csv(path, sep="\t")
             cost = command("prior", paths[0], "--regulators", paths[1], "--targets", paths[2], "--out", paths[3])
-        print(f"| {size[0]:,} | command line | {cost.cells()} |")
+        row(f"{size[0]:,}", "command line", cost.cells())
         rng = np.random.default_rng(1)
         gappy, covariates = y.mask(rng.random(y.shape) < 0.1), pd.DataFrame(rng.normal(size=(SAMPLES, 3)), x.index)
         some = [(x[edge.source].to_numpy(), y[edge.target].to_numpy()) for edge in network[:2000].itertuples()]
@@ -56,7 +49,7 @@ def main():
             ),
         }
         for name, (wall, cpu) in runs.items():
-            print(f"| {size[0]:,} | {name} | {wall:.2f} | {cpu:.2f} | |")
+            row(f"{size[0]:,}", name, f"{wall:.2f}", f"{cpu:.2f}", "")
 
 
 if __name__ == "__main__":

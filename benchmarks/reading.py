@@ -4,17 +4,13 @@ python -m benchmarks.reading [DATA] [--rows 900000 9000000]
 """
 
 import argparse
-import multiprocessing
-import resource
 import tempfile
-import time
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.harness import apart, heading, peak_megabytes, row, wall_and_cpu
 from knockon.read import read_study
 
 GENES = 6000
@@ -43,43 +39,32 @@ def write_study(folder: Path, rows: int, shuffled: bool) -> tuple[Path, Path]:
 
 def measure(network: Path, effects: Path, bare: bool) -> tuple[float, float, float]:
     """Seconds, CPU seconds, and the peak memory of the process in MB."""
-    start, cpu = time.perf_counter(), time.process_time()
-    if bare:
-        pd.read_csv(effects, sep="\t")
-    else:
-        read_study(network, effects)
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return time.perf_counter() - start, time.process_time() - cpu, memory
+    seconds = wall_and_cpu(pd.read_csv, effects, sep="\t") if bare else wall_and_cpu(read_study, network, effects)
+    return *seconds, peak_megabytes()
 
 
-def compare(label: str, network: Path, effects: Path, repeats: int) -> str:
+def compare(label: str, network: Path, effects: Path, repeats: int) -> None:
     """A row of the table: the best of several runs in turn, each in a fresh process."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as pool:
-        runs = [
-            [pool.submit(measure, network, effects, bare).result() for bare in (True, False)] for _ in range(repeats)
-        ]
+    runs = [[apart(measure, network, effects, bare) for bare in (True, False)] for _ in range(repeats)]
     bare, ours = np.min(runs, axis=0)
-    times = " | ".join(f"{bare[i]:.2f} | {ours[i]:.2f} | {ours[i] / bare[i]:.2f}" for i in (0, 1))
-    return f"| {label} | {times} | {bare[2]:,.0f} | {ours[2]:,.0f} |"
+    times = (f"{figure:.2f}" for i in (0, 1) for figure in (bare[i], ours[i], ours[i] / bare[i]))
+    row(label, *times, f"{bare[2]:,.0f}", f"{ours[2]:,.0f}")
 
 
-def table(data: Path | None, sizes: list[int]) -> Iterator[str]:
-    """The lines of the Markdown table."""
-    yield "| Screen | read_csv, s | read_study, s | Ratio | CPU s | CPU s | Ratio | MB | MB |"
-    yield "|---|" + "--:|" * 8
-    for real in (data / "yeast", data / "human") if data else ():
-        yield compare(real.name, real / "network.tsv.gz", real / "effects.tsv.gz", REPEATS)
-    for rows in sizes:
-        for order in ("by knockout", "shuffled"):
-            with tempfile.TemporaryDirectory() as folder:
-                files = write_study(Path(folder), rows, order == "shuffled")
-                yield compare(f"{rows:,} rows, {order}", *files, REPEATS if rows < 20_000_000 else 1)
-
-
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="?", help="the folder of real data sets")
     parser.add_argument("--rows", type=int, nargs="+", default=[9_000_000])
     arguments = parser.parse_args()
-    for line in table(arguments.data, arguments.rows):
-        print(line, flush=True)
+    heading("Screen", "read_csv, s", "read_study, s", "Ratio", "CPU s", "CPU s", "Ratio", "MB", "MB")
+    for name in ("yeast", "human") if arguments.data else ():
+        compare(name, arguments.data / name / "network.tsv.gz", arguments.data / name / "effects.tsv.gz", REPEATS)
+    for rows in arguments.rows:
+        for order in ("by knockout", "shuffled"):
+            with tempfile.TemporaryDirectory() as folder:
+                files = write_study(Path(folder), rows, order == "shuffled")
+                compare(f"{rows:,} rows, {order}", *files, REPEATS if rows < 20_000_000 else 1)
+
+
+if __name__ == "__main__":
+    main()

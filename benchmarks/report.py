@@ -9,6 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import knockon
+from benchmarks.harness import heading, row
 from knockon.report import report
 
 SEARCH = """gene => new Promise(done => {
@@ -27,7 +28,7 @@ def main(data: Path) -> None:
         ("yeast", table, "effects.tsv.gz", "GCN4", {"names": names}),
         ("human", table, "effects.tsv.gz", "TP53", {"max_length": 2}),
     ]
-    print("| Data | Effects | Writing (CPU s) | Size (MB) | Opening (s) | Search (s) |\n|---|---|---|---|---|---|")
+    heading("Data", "Effects", "Writing (CPU s)", "Size (MB)", "Opening (s)", "Search (s)")
     with sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         for name, network, effects, gene, options in cases:
@@ -38,7 +39,7 @@ def main(data: Path) -> None:
             writing = time.process_time() - started
             page.goto(file.as_uri())
             opening, searching = page.evaluate("performance.now()") / 1e3, page.evaluate(SEARCH, gene) / 1e3
-            print(f"| {name} | {total:,} | {writing:.2f} | {size:.2f} | {opening:.2f} | {searching:.2f} |", flush=True)
+            row(name, f"{total:,}", *(f"{figure:.2f}" for figure in (writing, size, opening, searching)))
 
 
 if __name__ == "__main__":

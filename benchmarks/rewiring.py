@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import expit
 
 import knockon
-from benchmarks.harness import command
+from benchmarks.harness import command, heading, row
 from benchmarks.rewiring_simulations import p1_networks, planted
 from knockon.progress import log
 from knockon.read import read_matrix
@@ -23,18 +23,18 @@ QUICK = {"chains": 2, "max_sweeps": 1100}
 
 
 def cost(data, folder):
-    print("| Command line, defaults | Wall s | CPU s | Peak MB |\n|---|---|---|---|")
+    heading("Command line, defaults", "Wall s", "CPU s", "Peak MB")
     paths = [folder / name for name in ("a.tsv", "b.tsv", "genes.txt")]
     for genes in (370, 3000):
         for table, path in zip(planted(genes, 30, 10, np.random.default_rng(0)), paths, strict=False):
             table.to_csv(path, sep="\t")
         paths[2].write_text("\n".join(table.index))
         cost = command("rewire", *paths[:2], "--genes", paths[2], "--out", folder / "out")
-        print(f"| {genes:,} genes | {cost.cells()} |")
+        row(f"{genes:,} genes", cost.cells())
     tables = [data / "lapatinib" / name for name in ("parental.csv.gz", "resistant.csv.gz")]
     options = ["--gmt", data / "lapatinib" / "pathways.gmt", "--pathway", "ERBB", "--out", folder / "out"]
-    print(f"| lapatinib | {command('rewire', *tables, *options).cells()} |\n")
-    print((folder / "out" / "summary.txt").read_text())
+    row("lapatinib", command("rewire", *tables, *options).cells())
+    print("\n" + (folder / "out" / "summary.txt").read_text())
     print(pd.read_csv(folder / "out" / "crosstalks.tsv", sep="\t").iloc[:, :4].to_string(index=False))
 
 
@@ -53,9 +53,9 @@ def coverage(runs=100, genes=80):
             hits += _covered(
                 "reported pairs", found.pairs, f"p_{name}", expit(theta[c] + alpha[c, one] + alpha[c, two])
             )
-    print(f"\n| 95% intervals, {runs} simulations of {genes} genes | Intervals | Covered |\n|---|---|---|")
+    heading(f"95% intervals, {runs} simulations of {genes} genes", "Intervals", "Covered")
     for name, size, share in pd.DataFrame(hits).groupby(0, sort=False)[1].agg(["size", "mean"]).itertuples():
-        print(f"| {name} | {size:,} | {share:.1%} |")
+        row(name, f"{size:,}", f"{share:.1%}")
 
 
 def _covered(label, table, column, truth):
@@ -63,8 +63,7 @@ def _covered(label, table, column, truth):
 
 
 def hubs(runs=3):
-    print("\n| 10 hubs among 370 genes: samples a condition | In the top 10 | Hubs flagged | Others flagged |")
-    print("|---" * 4 + "|")
+    heading("10 hubs among 370 genes: samples a condition", "In the top 10", "Hubs flagged", "Others flagged")
     for samples in (9, 30, 100):
         counts = []
         for seed in range(runs):
@@ -72,7 +71,7 @@ def hubs(runs=3):
             genes = knockon.rewire(a, b, permutations=39, **QUICK).genes
             is_hub, flagged = genes["gene"].isin(a.index[:10]), genes["p_permuted"] <= LEVEL
             counts.append([is_hub[:10].sum(), (is_hub & flagged).sum(), (~is_hub & flagged).sum()])
-        print(f"| {samples} | " + " | ".join(f"{mean:.1f}" for mean in np.mean(counts, axis=0)) + " |")
+        row(samples, *(f"{mean:.1f}" for mean in np.mean(counts, axis=0)))
 
 
 def false_alarms(data, runs=40):

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.harness import heading, row
 from jitkit import thread_limit
 from knockon.rewiring import posterior
 from knockon.rewiring.conditions import from_expression
@@ -100,28 +101,26 @@ def run_knockon(links):
 
 def agreement(links):
     runs = [run_knockon(links)[0], run_jags(links, STATED, False, 2000, 40_000)[0]]
-    print(f"Agreement on {links.shape[1]} genes, {runs[0].shape[2]} parameters\n")
-    print("| Posterior | Difference in Monte Carlo errors: root mean square | Largest |\n|---|---|---|")
+    print(f"Agreement on {links.shape[1]} genes, {runs[0].shape[2]} parameters")
+    heading("Posterior", "Difference in Monte Carlo errors: root mean square", "Largest")
     for method in ("mean", "sd"):
         ours, theirs = ((np.mean if method == "mean" else np.std)(draws, axis=(0, 1)) for draws in runs)
         errors = [posterior.arviz().mcse(np.moveaxis(draws, 2, 0), method=method) for draws in runs]
         z = (ours - theirs) / np.hypot(*errors)
-        print(f"| {method} | {np.sqrt(np.mean(z**2)):.2f} | {np.abs(z).max():.2f} |")
+        row(method, f"{np.sqrt(np.mean(z**2)):.2f}", f"{np.abs(z).max():.2f}")
 
 
 def speed(links, rivals):
     runs = {"knockon": run_knockon(links)} | {name: run_jags(links, *rival) for name, rival in rivals.items()}
-    print(f"\nThe slowest parameter at {links.shape[1]} genes, on one core\n")
-    print(
-        "| Sampler | Draws | ESS | CPU s | ESS per CPU s | ESS per wall s | Lead | Lead, were its draws independent |"
-    )
-    print("|---" * 8 + "|")
+    print(f"\nThe slowest parameter at {links.shape[1]} genes, on one core")
+    rates = "ESS per CPU s", "ESS per wall s", "Lead", "Lead, were its draws independent"
+    heading("Sampler", "Draws", "ESS", "CPU s", *rates)
     best = None
     for name, (draws, (wall, cpu)) in runs.items():
         ess, size = posterior.diagnose(draws)["ess"].min(), draws[..., 0].size
         best = best or ess / cpu
-        leads = " | " if name == "knockon" else f"{best * cpu / ess:,.0f}x | {best * cpu / size:,.0f}x"
-        print(f"| {name} | {size:,} | {ess:,.0f} | {cpu:.1f} | {ess / cpu:,.2f} | {ess / wall:,.2f} | {leads} |")
+        leads = ["" if name == "knockon" else f"{best * cpu / worth:,.0f}x" for worth in (ess, size)]
+        row(name, f"{size:,}", f"{ess:,.0f}", f"{cpu:.1f}", f"{ess / cpu:,.2f}", f"{ess / wall:,.2f}", *leads)
 
 
 if __name__ == "__main__":
