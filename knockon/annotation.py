@@ -31,6 +31,10 @@ class Annotation:
     p_forward: np.ndarray
     submodel: np.ndarray  # numbered from 1; 0 for none
 
+    def calls(self, is_pp: np.ndarray) -> np.ndarray:
+        """Each edge's number of calls: its sign, and for a pp edge its direction."""
+        return (self.sign != 0).astype(int) + (is_pp & (self.direction != 0))
+
 
 class Model(Protocol):
     """A model with its parameters set, which can compile any of the screen's pairs."""

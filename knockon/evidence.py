@@ -3,6 +3,20 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+CERTAIN = 1e9
+"""The likelihood ratio of a probability of 1, and the inverse of that of 0."""
+
+
+def log_ratio(ratio: np.ndarray) -> np.ndarray:
+    """The logarithm of a likelihood ratio, finite for 0 and infinity too."""
+    return np.log(np.where(ratio == 0, 1 / CERTAIN, np.where(ratio == np.inf, CERTAIN, ratio)))
+
+
+def log_odds(probability: np.ndarray) -> np.ndarray:
+    """The log odds of a probability, finite for 0 and 1 too."""
+    with np.errstate(divide="ignore"):
+        return log_ratio(probability / (1 - probability))
+
 
 def log_lr_from_p(p_value: ArrayLike) -> np.ndarray:
     """ln LR = (q - ln 3) / 2, where q is the upper-p quantile of chi-squared with one degree of freedom.

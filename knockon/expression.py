@@ -9,7 +9,7 @@ import pandas as pd
 from knockon.progress import log
 from knockon.read import Source, read_matrix
 from knockon.read.columns import plain
-from knockon.read.wording import count, listing
+from knockon.wording import count, listing
 
 NAME_HEADING = "(sample|patient|gene|entrez)(id|name)?|id|unnamed0"
 

@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from secrets import token_hex
@@ -29,6 +29,12 @@ def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
         for start in range(0, len(table), _BLOCK_ROWS):
             columns = [_cells(column) for _, column in table.iloc[start : start + _BLOCK_ROWS].items()]
             file.write("\n".join(map("\t".join, zip(*columns, strict=True))) + "\n")
+
+
+def save_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a TSV, whole or not at all."""
+    with whole_file(path) as file:
+        write_table(table, file)
 
 
 @contextmanager
@@ -76,11 +82,13 @@ def whole_folder(path: str | Path, command: str, record: dict[str, Any]) -> Iter
             fresh.rename(target)
 
 
-def check_file(path: str | Path) -> None:
-    """Refuse an output file that is a folder, or one of a result's own files. Call before long work."""
+def check_file(path: str | Path, others: Iterable[object] = ()) -> None:
+    """Refuse an output that is a folder, a result's file, or one of the run's `others`. Call before long work."""
     target = Path(path).resolve()
     if target.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    if target in {Path(other).resolve() for other in others if isinstance(other, str | os.PathLike)}:
+        raise InputError(f"{path} is already one of this run's files, and would be lost. Choose a new name.")
     record = read_record(target.parent)
     if "knockon" in record and target.name in [RECORD, *record.get("files", [])]:
         raise InputError(f"{path} is part of a result. Choose another name.")

@@ -1,13 +1,11 @@
 """The main job: read, enumerate, compile, solve, decode, write."""
 
-import hashlib
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
 from importlib import import_module
 from importlib.metadata import version
 from inspect import signature
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +14,16 @@ from threadpoolctl import threadpool_limits
 
 from jitkit import on_compile, thread_limit
 from knockon.candidates import Finder
+from knockon.digests import digests, input_files
 from knockon.errors import InputError
 from knockon.files import check_folder
-from knockon.options import Options
+from knockon.options import Options, check_threads
 from knockon.pairs import modelled_pairs
 from knockon.progress import log
 from knockon.read import find_genes, match_genes, read_study
-from knockon.read.wording import count
 from knockon.result import Result
 from knockon.study import Study
+from knockon.wording import count
 
 
 def infer(
@@ -47,8 +46,7 @@ def infer(
       source target  sign
     0      A      B     1
     """
-    if threads is not None and threads < 1:
-        raise InputError("The number of threads must be at least 1.")
+    check_threads(threads)
     if out is not None:
         check_folder(out, "infer")
     started = time.perf_counter()
@@ -56,7 +54,7 @@ def infer(
         study, chosen = read_inputs(network, effects, options)
         seconds = {"read": round(time.perf_counter() - started, 3)}
         result = solve(study, chosen)
-        inputs = _digests(study, [network, effects, *_file_options(options)])
+        inputs = digests(study, input_files(network, effects, options))
         result = replace(
             result, record=result.record | {"inputs": inputs, "seconds": seconds | result.record["seconds"]}
         )
@@ -124,32 +122,3 @@ def _has_ratios_alone(study: Study) -> bool:
     with_effects = np.bincount(screen.experiment[screen.significant], minlength=len(screen.experiments))
     complete = np.array([each.has_all_ratios for each in screen.experiments], bool)
     return bool(np.any(complete & (with_p == 0) & (with_effects > 0)))
-
-
-def _digests(study: Study, arguments: list[Any]) -> dict[str, Any]:
-    """SHA-256 of each file that was named, and of the cleaned inputs, which also covers frames and graphs."""
-    files = []
-    for path in _files(arguments):
-        with path.open("rb") as file:
-            files.append({"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()})
-    cleaned = hashlib.sha256(repr((study.genes.tolist(), study.screen.experiments)).encode())
-    for array in (*vars(study.network).values(), *vars(study.screen).values()):
-        if isinstance(array, np.ndarray):
-            cleaned.update(np.ascontiguousarray(array).data)
-    return {"files": files, "cleaned": cleaned.hexdigest()}
-
-
-def _file_options(options: dict[str, Any]) -> list[Any]:
-    """The values that can name files. A list of measured genes does not."""
-    measured = options.get("measured")
-    others = [options.get(name) for name in ("pd_network", "pp_network", "names", "manifest")]
-    return [*others, measured if isinstance(measured, str | PathLike) else None]
-
-
-def _files(arguments: Any) -> Iterator[Path]:
-    if isinstance(arguments, str | PathLike):
-        path = Path(arguments)
-        yield from filter(Path.is_file, sorted(path.iterdir()) if path.is_dir() and str(arguments) else [path])
-    elif isinstance(arguments, list | tuple | Mapping):
-        for argument in arguments.values() if isinstance(arguments, Mapping) else arguments:
-            yield from _files(argument)

@@ -12,6 +12,12 @@ Intermediates = Literal["soft", "strict", "ignore"]
 LONGEST = 8
 
 
+def check_threads(threads: int | None) -> None:
+    """None stands for every CPU."""
+    if threads is not None and threads < 1:
+        raise InputError("The number of threads must be at least 1.")
+
+
 @dataclass(frozen=True)
 class Options:
     """Each is described in docs/infer.md."""

@@ -70,3 +70,11 @@ class Study:
     screen: Screen
     notes: tuple[str, ...] = ()  # sentences: what was recognised, merged and dropped, with counts
     aliases: dict[str, int] = field(default_factory=dict)  # the codes of the genes' other names in the name map
+
+    def perturbed(self) -> np.ndarray:
+        """Whether each gene is deleted or raised in some experiment."""
+        return np.isin(np.arange(len(self.genes)), [gene for each in self.screen.experiments for gene in each.genes])
+
+    def knockout_label(self, experiment: Experiment) -> str:
+        """Its perturbed genes, by the names to show."""
+        return "+".join([self.labels[gene] for gene in experiment.genes])

@@ -15,7 +15,7 @@ from knockon.benchmarking.scoring import pooled, pooled_calibration_error
 from knockon.benchmarking.trial import METHODS, Rows, Trial, run_trial
 from knockon.errors import InputError
 from knockon.jobs import run_jobs
-from knockon.options import Options
+from knockon.options import Options, check_threads
 from knockon.progress import log
 from knockon.scenario import GENERATORS, Scenario
 from knockon.simulation import as_input, own_network
@@ -60,6 +60,7 @@ def benchmark(
     `options` are those of `simulate`, and each field of `Scenario` may be a list. Replicate r of every combination
     uses the seed `seed + r`. With `out`, the tables and plots are written there, and an interrupted run carries on.
     """
+    check_threads(threads)
     edges, settings = own_network(network, options)
     edges = None if edges is None else as_input(edges)
     grid = {name: _values(value) for name, value in ({"generator": GENERATORS} | settings).items()}

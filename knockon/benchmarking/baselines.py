@@ -22,8 +22,7 @@ def regulator_mean(study: Study) -> pd.DataFrame:
 
 def deleted_end(study: Study) -> pd.DataFrame:
     """A pp edge points away from the end that was deleted, if only one was."""
-    network, deleted = study.network, np.zeros(len(study.genes), int)
-    deleted[[gene for experiment in study.screen.experiments for gene in experiment.genes]] = 1
+    network, deleted = study.network, study.perturbed().astype(int)
     way = (deleted[network.source] - deleted[network.target]) * network.is_pp
     return _undecided(study).assign(direction=pd.Series(way).map({1: "forward", -1: "reverse"}), p_forward=expit(way))
 

@@ -1,9 +1,13 @@
-"""The options of every command that runs independent jobs. They reach it as `scheduler` and `threads`."""
+"""The options that say where a command's work runs. They reach it as `scheduler` and `threads`."""
 
 from collections.abc import Callable
 from typing import Any
 
 import click
+
+threads_option = click.option(
+    "--threads", type=click.IntRange(1), metavar="N", help="The most threads to use.  [default: every CPU]"
+)
 
 
 def job_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import click
 
+from knockon.commands._jobs import threads_option
 from knockon.options import Intermediates, ModelName, Options
 
 _CONSTANTS = {
@@ -52,8 +53,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def result_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add --out and --threads."""
     out = click.option("--out", required=True, metavar="DIR", help="The result folder: new, or an earlier result.")
-    threads = click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: every CPU]")
-    return out(threads(command))
+    return out(threads_option(command))
 
 
 def show(result: Any, out: str) -> None:

@@ -5,7 +5,7 @@ import click
 import knockon
 
 
-@click.command("explain")
+@click.command("explain", short_help="Say why an edge got its call, or what explains an effect.")
 @click.argument("result", metavar="DIR")
 @click.argument("first", metavar="GENE")
 @click.argument("second", metavar="[OTHER]", required=False)

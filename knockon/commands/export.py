@@ -5,7 +5,7 @@ import click
 import knockon
 
 
-@click.command("export")
+@click.command("export", short_help="Write a result for another tool, or as a figure.")
 @click.argument("result", metavar="DIR")
 @click.option("--out", required=True, metavar="FILE", help="The file to write. Its suffix chooses the format.")
 @click.option("--format", metavar="NAME", help="The format, if the suffix does not say.")

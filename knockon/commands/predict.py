@@ -3,13 +3,14 @@ from typing import Any
 import click
 
 import knockon
+from knockon.commands._jobs import threads_option
 
 
 @click.command()
 @click.argument("result", metavar="DIR", type=click.Path())
 @click.argument("pairs", type=click.Path())
 @click.option("--out", type=click.Path(), metavar="FILE", help="Write the table here, not to standard output.")
-@click.option("--threads", type=click.IntRange(1), help="The most threads to use.  [default: every CPU]")
+@threads_option
 def command(**options: Any) -> None:
     """Say how likely each knockout is to lower or raise each gene.
 

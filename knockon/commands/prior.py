@@ -6,7 +6,7 @@ import knockon
 from knockon.commands._inputs import network_options
 
 
-@click.command()
+@click.command(short_help="Give each edge a probability of existing.")
 @click.argument("network")
 @click.option("--out", required=True, metavar="FILE", help="The network to write, with one probability for each edge.")
 @click.option("--plot", metavar="FILE", help="Also draw the result, as PNG, PDF or SVG.")

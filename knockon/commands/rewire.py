@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 import knockon
+from knockon.commands._jobs import threads_option
 
 
 @click.command()
@@ -22,7 +23,7 @@ import knockon
 @click.option("--chains", default=4, metavar="N", help="Chains to run side by side.")
 @click.option("--max-sweeps", default=32_000, metavar="N", help="The most sweeps that a chain may take to converge.")
 @click.option("--seed", default=0, metavar="N", help="The same seed gives the same tables.")
-@click.option("--threads", type=click.IntRange(1), help="The most threads to use.  [default: every CPU]")
+@threads_option
 def command(**options: Any) -> None:
     """Find gene pairs linked in one condition and not the other.
 

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 import knockon
+from knockon.commands._jobs import threads_option
 
 
 @click.command()
@@ -11,7 +12,7 @@ import knockon
 @click.option("--candidates", type=click.Path(), help="A list of the genes that you could delete.  [default: all]")
 @click.option("--measured", type=click.Path(), help="A list of the genes that you would measure.  [default: all]")
 @click.option("--out", type=click.Path(), metavar="FILE", help="Write the table here, not to standard output.")
-@click.option("--threads", type=click.IntRange(1), help="The most threads to use.  [default: every CPU]")
+@threads_option
 def command(**options: Any) -> None:
     """Say which genes to knock out next.
 

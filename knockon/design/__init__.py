@@ -16,12 +16,13 @@ from knockon.design.lessons import Forecast
 from knockon.design.table import suggestion_table
 from knockon.design.ties import broken_ties
 from knockon.errors import InputError, TooLargeError
+from knockon.options import check_threads
 from knockon.progress import log, track
 from knockon.read import Source, match_genes
 from knockon.read.names import read_gene_list
-from knockon.read.wording import listing
 from knockon.result import Result, load
 from knockon.study import Study
+from knockon.wording import listing
 
 MOST_PATHS = 100_000_000
 BLOCK = 16
@@ -49,8 +50,11 @@ def suggest(
         out: A file to write the table to.
         threads: The most threads to use. The result does not depend on it.
     """
-    if n < 1 or (threads is not None and threads < 1):
-        raise InputError("The number of knockouts and of threads must each be at least 1.")
+    if n < 1:
+        raise InputError("The number of knockouts must be at least 1.")
+    check_threads(threads)
+    if out is not None:
+        files.check_file(out, [candidates, measured])
     result = load(result)
     study = result.study
     knockouts = np.intersect1d(_codes(study, candidates, "candidates"), _untested(result))
@@ -62,8 +66,7 @@ def suggest(
     if table.empty:
         log.warning("No untested knockout has a path that could settle an undecided edge.")
     if out is not None:
-        with files.whole_file(out) as file:
-            files.write_table(table, file)
+        files.save_table(table, out)
     return table
 
 

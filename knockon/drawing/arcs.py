@@ -9,7 +9,6 @@ import pandas as pd
 from knockon.annotation import DIRECTION
 from knockon.drawing.style import look_codes
 from knockon.result import Result
-from knockon.study import Study
 
 MOST_PATHS = 80_000
 
@@ -72,7 +71,7 @@ class Arcs:
         study, network, notes, routes = result.study, result.study.network, result.annotation, Routes.of(result)
         carried = routes.carried(len(network)).round(2)
         directed = ~network.is_pp | (notes.direction != 0)
-        called = (notes.sign != 0) | (network.is_pp & directed)
+        called = notes.calls(network.is_pp) > 0
         used = called | (carried >= 0.5) | (notes.submodel > 0)
         leaning = np.where(np.abs(notes.p_forward - 0.5) > 0.05, notes.p_forward - 0.5, DIRECTION[notes.state])
         turned = network.is_pp & (leaning < 0)
@@ -91,7 +90,7 @@ class Arcs:
             ranking=ranking[(network.source != network.target)[ranking]],
             routes=routes,
             labels=study.labels,
-            perturbed=perturbed_genes(study),
+            perturbed=study.perturbed(),
         )
 
     def ranked(self, mask: np.ndarray) -> np.ndarray:
@@ -103,9 +102,3 @@ class Arcs:
         among = np.zeros(len(self.tail), bool)
         among[edges] = True
         return among
-
-
-def perturbed_genes(study: Study) -> np.ndarray:
-    """Whether each gene is deleted or raised in some experiment."""
-    genes = [gene for experiment in study.screen.experiments for gene in experiment.genes]
-    return np.isin(np.arange(len(study.genes)), genes)

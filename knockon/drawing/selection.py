@@ -7,7 +7,7 @@ import numpy as np
 from knockon.drawing.arcs import Arcs
 from knockon.drawing.diagram import View
 from knockon.drawing.style import shortened
-from knockon.read.wording import count
+from knockon.wording import count
 
 READABLE = 80  # edges that one picture shows without choosing
 REGULATORS, TARGETS, INPUTS = 12, 12, 2  # of the core of a larger result; the last two for each regulator

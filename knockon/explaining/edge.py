@@ -10,10 +10,10 @@ from knockon.annotation import DIRECTION, SIGN
 from knockon.explaining.effect import measurements
 from knockon.explaining.explanation import MOST_PATHS_KEPT, Explanation, aligned, facts, paragraphs
 from knockon.explaining.support import Votes, prior, reported, votes
-from knockon.read.wording import count
 from knockon.result import Result
 from knockon.result.effects import path_texts
 from knockon.study import Network
+from knockon.wording import count
 
 QUESTIONS = ["presence", "sign", "direction"]
 NEGLIGIBLE = 0.005

@@ -43,7 +43,7 @@ def measurements(study: Study, pairs: Pairs) -> pd.DataFrame:
 def explain_effect(result: Result, experiment: int, gene: int, top: int) -> Explanation:
     """The measurement, its status, and its candidate paths or the reason that it has none."""
     study, finder, made = result.study, result.finder, result.study.screen.experiments[experiment]
-    knockout = "+".join(study.labels[list(made.genes)])
+    knockout = study.knockout_label(made)
     title = f"Effect of {'raising' if made.gain else 'deleting'} {knockout} on {study.labels[gene]}"
     title += f", in experiment {made.name}" * (made.name != made.knockout)
     if gene in made.genes:

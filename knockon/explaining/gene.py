@@ -9,8 +9,8 @@ from knockon.explaining.effect import left_out
 from knockon.explaining.explanation import Explanation, aligned, facts, paragraphs
 from knockon.pairs import Pairs
 from knockon.read import find_genes
-from knockon.read.wording import count, listing
 from knockon.result import Result
+from knockon.wording import count, listing
 
 
 def explain_gene(result: Result, name: str, top: int) -> Explanation:
@@ -25,7 +25,7 @@ def explain_gene(result: Result, name: str, top: int) -> Explanation:
 
     touching = np.flatnonzero((network.source == gene) | (network.target == gene))
     annotation = result.annotation
-    called = (annotation.sign != 0).astype(int) + (network.is_pp & (annotation.direction != 0))
+    called = annotation.calls(network.is_pp)
     touching = touching[np.lexsort([-annotation.p_present[touching], -called[touching]])]
     edges = result.edges.iloc[touching].reset_index(drop=True)
     experiments = [index for index, each in enumerate(screen.experiments) if gene in each.genes]
@@ -72,9 +72,8 @@ def _as_knockout(result: Result, indices: list[int], effects: pd.DataFrame) -> s
 def _as_target(result: Result, gene: int, effects: pd.DataFrame) -> str:
     screen = result.study.screen
     listed = screen.experiment[screen.gene == gene]
-    others = np.setdiff1d([i for i, each in enumerate(screen.experiments) if gene not in each.genes], listed).astype(
-        int
-    )
+    of_others = np.flatnonzero([gene not in each.genes for each in screen.experiments])
+    others = np.setdiff1d(of_others, listed)
     pairs = Pairs(screen.experiments, others, np.full(len(others), gene), np.full(len(others), -1))
     unlisted = int(left_out(result.study, pairs).sum())
     if not len(listed) and not unlisted:

@@ -7,17 +7,17 @@ import numpy as np
 from knockon.candidates import BLOCK_PATHS, Finder
 from knockon.options import LONGEST
 from knockon.pairs import Pairs
-from knockon.read.wording import count, listing
 from knockon.responses import SILENT
 from knockon.result.effects import path_texts
+from knockon.wording import count, listing
 from pathfinding import MixedGraph
 
 
 def why_no_path(finder: Finder, pair: Pairs) -> str:
     """The first obstacle, and what would lift it."""
     study, graph = finder.study, finder.graph
-    origin, gene = list(pair.experiments[pair.experiment[0]].genes), int(pair.gene[0])
-    knockout, target = "+".join(study.labels[origin]), study.labels[gene]
+    experiment, gene = pair.experiments[pair.experiment[0]], int(pair.gene[0])
+    origin, knockout, target = list(experiment.genes), study.knockout_label(experiment), study.labels[gene]
     if outside := [
         name for name, genes in ((knockout, origin), (target, gene)) if not np.isin(genes, graph.tail).any()
     ]:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from knockon.drawing import choose
 from knockon.errors import InputError
-from knockon.files import whole_file, write_table
+from knockon.files import save_table
 from knockon.progress import log
 from knockon.read import find_genes
-from knockon.read.wording import count
 from knockon.result import Result
+from knockon.wording import count
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -31,8 +31,7 @@ def chosen_edges(result: Result, gene: str | None, submodel: int | None, called:
         edges = np.union1d(choose(result, gene, submodel), edges[(network.source == code) | (network.target == code)])
     elif submodel is not None:
         edges = np.union1d(choose(result, submodel=submodel), edges[annotation.submodel == submodel])
-    has_call = (annotation.sign != 0) | (network.is_pp & (annotation.direction != 0))
-    return edges[has_call[edges]] if called else edges
+    return edges[annotation.calls(network.is_pp)[edges] > 0] if called else edges
 
 
 def edge_attributes(result: Result, edges: np.ndarray) -> pd.DataFrame:
@@ -58,7 +57,7 @@ def node_attributes(result: Result, edges: np.ndarray) -> pd.DataFrame:
     columns = {
         "name": study.genes[genes],
         "label": study.labels[genes],
-        "perturbed": np.isin(genes, [gene for each in screen.experiments for gene in each.genes]),
+        "perturbed": study.perturbed()[genes],
         "effects": np.bincount(screen.gene[screen.significant], minlength=len(study.genes))[genes],
     }
     return pd.DataFrame(columns, genes)
@@ -96,6 +95,5 @@ def write_carnival(result: Result, edges: np.ndarray, out: Path) -> list[Path]:
     known = table[table["directed"] & table["sign"].notna()].rename(columns={"sign": "interaction"})
     if left := len(table) - len(known):
         log.info(f"Left out {count(left, 'edge')} of {len(table):,}: CARNIVAL needs both a sign and a direction.")
-    with whole_file(out) as file:
-        write_table(known[["source", "interaction", "target"]].drop_duplicates(), file)
+    save_table(known[["source", "interaction", "target"]].drop_duplicates(), out)
     return [out]

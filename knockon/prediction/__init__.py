@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from jitkit import thread_limit
 from knockon import files
 from knockon.errors import InputError
+from knockon.options import check_threads
 from knockon.pairs import Pairs
 from knockon.prediction.matrix import Matrix
 from knockon.prediction.predictor import from_network, from_screen
@@ -35,8 +36,9 @@ def predict(
     Returns:
         The same rows in the same order, with `p_down`, `p_none`, `p_up`, `basis` and `measured`.
     """
-    if threads is not None and threads < 1:
-        raise InputError("The number of threads must be at least 1.")
+    check_threads(threads)
+    if out is not None:
+        files.check_file(out)
     table = read_table(open_sheet(pairs, "pairs"), ["knockout", "gene"], ["perturbation", "experiment"])
     if table.frame.empty:
         raise InputError(f"{table.name} has no pairs. Give a knockout and a gene on each row.")
@@ -57,8 +59,7 @@ def predict(
         measured=_measured(questions, matrix),
     )
     if out is not None:
-        with files.whole_file(out) as file:
-            files.write_table(answer, file)
+        files.save_table(answer, out)
     return answer
 
 

@@ -11,8 +11,9 @@ from knockon.pairs import Pairs
 from knockon.progress import log
 from knockon.read import Table, find_genes, match_genes, split_knockout
 from knockon.read.columns import GAINS, plain
-from knockon.read.wording import count, listing
+from knockon.read.table import check_perturbations
 from knockon.study import Experiment, Study
+from knockon.wording import count, listing
 
 
 class Questions(NamedTuple):
@@ -32,8 +33,7 @@ class Questions(NamedTuple):
 def ask(study: Study, table: Table) -> Questions:
     """Match the rows of a table with `knockout` and `gene`, and perhaps `perturbation` and `experiment`."""
     frame = table.frame.reindex(columns=["knockout", "perturbation", "experiment", "gene"], fill_value="")
-    words = [word for word in frame["perturbation"].unique() if word and plain(word) not in GAINS]
-    table.refuse(frame["perturbation"].isin(words), "perturbation", "the perturbation is '{}'. Write loss or gain.")
+    check_perturbations(table)
     heading, headings = pd.MultiIndex.from_frame(frame.iloc[:, :3]).factorize()
     parts = _knockout_codes(study, frame["knockout"].cat.categories.tolist())
     unknown_knockout = np.array([-1 in parts[label] for label, *_ in headings])[heading]

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from knockon.errors import InputError
-from knockon.priors.curated import log_odds, log_ratio
+from knockon.evidence import log_odds, log_ratio
 from knockon.read import Source, Table, read_table
 from knockon.read.columns import CODES
 

@@ -6,23 +6,11 @@ import numpy as np
 from scipy.special import logit
 
 from knockon.errors import InputError
-from knockon.evidence import log_lr_from_p, without_zeros
+from knockon.evidence import log_lr_from_p, log_odds, log_ratio, without_zeros
 from knockon.read import Table
-from knockon.read.network import CERTAIN
-from knockon.read.wording import listing
+from knockon.wording import listing
 
 STANDARD = ("probability", "likelihood_ratio", "p_value")
-
-
-def log_ratio(ratio: np.ndarray) -> np.ndarray:
-    """The logarithm of a likelihood ratio, finite for 0 and infinity too."""
-    return np.log(np.where(ratio == 0, 1 / CERTAIN, np.where(ratio == np.inf, CERTAIN, ratio)))
-
-
-def log_odds(probability: np.ndarray) -> np.ndarray:
-    """The log odds of a probability, finite for 0 and 1 too."""
-    with np.errstate(divide="ignore"):
-        return log_ratio(probability / (1 - probability))
 
 
 def column(tables: Sequence[Table], name: str) -> np.ndarray:

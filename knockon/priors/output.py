@@ -7,22 +7,20 @@ import numpy as np
 import pandas as pd
 
 from knockon.errors import InputError
-from knockon.files import whole_file, write_table
+from knockon.files import check_file, whole_file, write_table
 from knockon.priors import curated
 from knockon.progress import log
 from knockon.read.network import EDGE, PRIORS
-from knockon.read.wording import count
+from knockon.wording import count
 
 
 def check_outputs(out: str | Path | None, plot: str | Path | None, inputs: list[object]) -> None:
     """Refuse, before any work, a name that is no picture's or that would replace an input."""
     if plot is not None and Path(plot).suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"{plot} is no name for a plot. End it in .png, .pdf or .svg.")
-    taken = {Path(source).resolve() for source in inputs if isinstance(source, str | Path)}
-    for path in filter(None, (out, plot)):
-        if Path(path).resolve() in taken:
-            raise InputError(f"{path} is already one of this run's files, and would be lost. Choose a new name.")
-        taken.add(Path(path).resolve())
+    for path, other in (out, None), (plot, out):
+        if path is not None:
+            check_file(path, [*inputs, other])
 
 
 def as_network(edges: pd.DataFrame, results: pd.DataFrame, consumed: list[str]) -> pd.DataFrame:

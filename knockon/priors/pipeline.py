@@ -13,7 +13,7 @@ from knockon.progress import log
 from knockon.read import Source, read_table
 from knockon.read.names import NameMap, read_names, unify
 from knockon.read.network import Networks, genes_of, merge_edges, pool_edges, read_edge_files, several
-from knockon.read.wording import listing
+from knockon.wording import listing
 
 
 def prior(

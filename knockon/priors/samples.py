@@ -12,7 +12,7 @@ from knockon.progress import log
 from knockon.read import Source, read_table
 from knockon.read.columns import MISSING, NUMBER
 from knockon.read.names import NameMap, unify
-from knockon.read.wording import count, listing
+from knockon.wording import count, listing
 
 MIN_SAMPLES = 4
 

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from knockon.errors import InputError
 from knockon.priors import regression
 from knockon.priors.samples import Matched
-from knockon.read.wording import listing
+from knockon.wording import listing
 
 PRIOR_WEIGHTS = (0, 2)  # the curated log odds: ignored, and counted twice
 VARIANCE_FACTORS = (0.25, 1, 4)

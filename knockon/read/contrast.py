@@ -8,8 +8,8 @@ import numpy as np
 from knockon.errors import InputError
 from knockon.read.knockouts import Trial, stem
 from knockon.read.measurements import Pooled
-from knockon.read.wording import count, listing
 from knockon.study import Experiment
+from knockon.wording import count, listing
 
 _REMEDY = "Give --contrast flip to turn every sign, --flip NAME to turn one file's, or --contrast accept to go on."
 

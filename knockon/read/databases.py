@@ -11,7 +11,7 @@ from knockon.read.columns import CODES, locate
 from knockon.read.names import Alias
 from knockon.read.sheet import Sheet, is_mitab
 from knockon.read.table import Table, read_columns, read_table, refuse_short_rows
-from knockon.read.wording import count, listing
+from knockon.wording import count, listing
 
 EVIDENCE = ("probability", "likelihood_ratio", "p_value")
 OPTIONAL = ("type", *EVIDENCE, "sign", "p_activating", "directed")

@@ -16,8 +16,8 @@ from knockon.read.columns import GAINS, MISSING, NUMBER, locate, plain
 from knockon.read.names import Alias
 from knockon.read.network import several
 from knockon.read.sheet import ROW_NAMES, Sheet, Source, open_sheet
-from knockon.read.table import Table, missing_column, read_columns, read_table, refuse_short_rows
-from knockon.read.wording import count, listing
+from knockon.read.table import Table, check_perturbations, missing_column, read_columns, read_table, refuse_short_rows
+from knockon.wording import count, listing
 
 Effects: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
@@ -142,13 +142,11 @@ def _headings(table: Table) -> tuple[list[Heading], np.ndarray]:
     """The distinct experiments of a table, and each row's."""
     frame = table.frame
     columns = {name: frame[name].array for name in Heading._fields if name in frame}
-    if "perturbation" in columns:
-        unknown = [word for word in columns["perturbation"].categories if word and plain(word) not in GAINS]
-        if unknown and "knockout" not in columns:  # Perturb-seq tools name the target so
-            columns["knockout"] = columns.pop("perturbation")
-        else:
-            message = "the perturbation is '{}'. Write loss or gain."
-            table.refuse(frame["perturbation"].isin(unknown), "perturbation", message)
+    words = columns["perturbation"].categories if "perturbation" in columns else ()
+    if "knockout" not in columns and any(word and plain(word) not in GAINS for word in words):
+        columns["knockout"] = columns.pop("perturbation")  # Perturb-seq tools name the target so
+    else:
+        check_perturbations(table)
     headings, heading = [Heading()], np.zeros(len(frame), np.int8)
     for name, column in columns.items():
         cells = column.categories.tolist()

@@ -14,9 +14,9 @@ from knockon.read.columns import GAINS, locate, plain
 from knockon.read.effects import SUFFIXES, EffectFile, Heading
 from knockon.read.names import split_knockout
 from knockon.read.sheet import Source, open_sheet
-from knockon.read.table import missing_column, read_table
-from knockon.read.wording import count, listing
+from knockon.read.table import check_perturbations, missing_column, read_table
 from knockon.study import Experiment
+from knockon.wording import count, listing
 
 _CONTROL = r"non.?targeting|ntc?|(neg(ative)?.?)?(ctrl|control)|scrambled?|safe.?harbou?r|wt|wild.?type"
 _NOISE = rf"{_CONTROL}|{'|'.join(GAINS)}|vs?|de|degs?|res|results?|all|sig|up|down|del|delta|mut|mutant|deseq2?|limma"
@@ -51,8 +51,7 @@ def read_manifest(source: Source | None) -> dict[str, Heading]:
     table = read_table(sheet, [key], [c for c in (knockout, "experiment", "perturbation") if c != key], others=False)
     rows = table.frame.astype(str).rename(columns={key: "label", knockout: "knockout"})
     rows = rows.reindex(columns=["label", *Heading._fields], fill_value="")
-    unknown = ~rows["perturbation"].map(plain).isin(["", *GAINS])
-    table.refuse(unknown, "perturbation", "the perturbation is '{}'. Write loss or gain.")
+    check_perturbations(table)
     table.refuse(rows["label"].duplicated() & ~rows.duplicated(), key, "'{}' is listed in two ways. Keep one.")
     return {label: Heading(*rest) for label, *rest in rows.to_numpy().tolist()}
 

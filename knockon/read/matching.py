@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from knockon.errors import InputError
-from knockon.read.wording import count, listing
+from knockon.wording import count, listing
 
 ALMOST_NONE = 0.1
 """The share of matching names, of the smaller side, below which the two sides use different identifiers."""

@@ -13,8 +13,8 @@ from knockon.errors import TooLargeError
 from knockon.evidence import noise_width, without_zeros
 from knockon.read.effects import EffectFile
 from knockon.read.parts import compacted, fill
-from knockon.read.wording import count, listing
 from knockon.study import Experiment
+from knockon.wording import count, listing
 
 NOISE_WIDTHS = 3
 """In a complete table of ratios alone, an effect is this many robust standard deviations from zero."""

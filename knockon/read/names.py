@@ -14,8 +14,8 @@ from knockon.errors import InputError
 from knockon.read.columns import KNOWN, locate, plain
 from knockon.read.sheet import Source, open_sheet
 from knockon.read.table import read_columns
-from knockon.read.wording import count, listing
 from knockon.study import Study
+from knockon.wording import count, listing
 
 Alias = tuple[str, str]
 """An identifier, and a name for it."""

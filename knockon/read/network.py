@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from knockon.errors import InputError
-from knockon.evidence import log_lr_from_p, without_zeros
+from knockon.evidence import log_lr_from_p, log_odds, log_ratio, without_zeros
 from knockon.progress import log
 from knockon.read.columns import EDGE_TYPES, plain
 from knockon.read.databases import EVIDENCE, EdgeFile, read_edge_table
 from knockon.read.graphs import is_sif, read_graph, read_graphml, read_sif
 from knockon.read.names import NameMap, unify
 from knockon.read.sheet import Source, open_sheet
-from knockon.read.wording import count
+from knockon.wording import count
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -27,8 +27,6 @@ Networks: TypeAlias = "Source | nx.Graph | Sequence[Source | nx.Graph]"
 EDGE = ["source", "target", "type"]
 _TYPES = ["pd", "pp"]
 PRIORS = ["log_lr", "p_activating", "p_forward"]
-CERTAIN = 1e9
-"""The likelihood ratio of a probability of 1, and the inverse of that of 0."""
 
 
 def read_network(
@@ -173,11 +171,10 @@ def _types(file: EdgeFile, given: str | None) -> pd.Series:
 
 def _with_priors(frame: pd.DataFrame) -> pd.DataFrame:
     given = frame.reindex(columns=[*EVIDENCE, "sign", "p_activating", "directed"]).astype(float)
-    with np.errstate(divide="ignore"):
-        ratio = (given["probability"] / (1 - given["probability"])).fillna(given["likelihood_ratio"])
-    log_lr = np.log(ratio.replace({0: 1 / CERTAIN, np.inf: CERTAIN}))
+    probability, ratio, p_value = (given[column].to_numpy() for column in EVIDENCE)
+    log_lr = np.where(np.isnan(probability), log_ratio(ratio), log_odds(probability))
     if "p_value" in frame:
-        log_lr = log_lr.where(log_lr.notna(), log_lr_from_p(without_zeros(given["p_value"].to_numpy())))
+        log_lr = np.where(np.isnan(log_lr), log_lr_from_p(without_zeros(p_value)), log_lr)
     return frame.assign(
         log_lr=log_lr,
         p_activating=given["p_activating"].fillna(given["sign"].map({-1: 0.0, 1: 1.0})),

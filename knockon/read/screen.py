@@ -7,8 +7,8 @@ import numpy as np
 
 from knockon.read.measurements import Pooled, Rows
 from knockon.read.parts import occurring
-from knockon.read.wording import count, listing
 from knockon.study import Experiment, Screen, Unlisted
+from knockon.wording import count, listing
 
 HIT_LIST_P = 0.1
 """An experiment with no larger p-value lists only its hits."""

@@ -18,8 +18,8 @@ from knockon.read.names import NameMap, read_gene_list, read_names, unify
 from knockon.read.network import PRIORS, Networks, genes_of, merge_edges, pool_edges, read_edge_files, several
 from knockon.read.screen import build_screen
 from knockon.read.sheet import Source
-from knockon.read.wording import listing
 from knockon.study import Network, Study, Unlisted
+from knockon.wording import listing
 
 Contrast = Literal["flip", "accept"]
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from knockon.errors import InputError
-from knockon.read.columns import CODES, MISSING, NUMBER, RANGES, SYNONYMS, locate, plain
+from knockon.read.columns import CODES, GAINS, MISSING, NUMBER, RANGES, SYNONYMS, locate, plain
 from knockon.read.delimited import Kind
 from knockon.read.parts import fill, occurring
 from knockon.read.sheet import Sheet, Source, open_sheet
-from knockon.read.wording import listing
+from knockon.wording import listing
 
 _MISSING = {word.casefold() for word in MISSING}
 
@@ -149,6 +149,13 @@ def read_matrix(source: Source) -> pd.DataFrame:
     refuse_short_rows(sheet, table, np.isnan(values).any(axis=1))
     index = pd.Index(table.frame["the name"].astype(str).to_numpy(), name=sheet.header[0] if sheet.headed else None)
     return pd.DataFrame(values, index, labels)
+
+
+def check_perturbations(table: Table) -> None:
+    """Refuse a word in the optional column `perturbation` that means neither loss nor gain."""
+    if (words := table.frame.get("perturbation")) is not None:
+        unknown = words.isin([word for word in words.cat.categories if word and plain(word) not in GAINS])
+        table.refuse(unknown, "perturbation", "the perturbation is '{}'. Write loss or gain.")
 
 
 def refuse_short_rows(sheet: Sheet, table: Table, gappy: np.ndarray) -> None:

@@ -4,11 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knockon.drawing.arcs import perturbed_genes
-from knockon.read.wording import count, listing
 from knockon.result import Result
 from knockon.result.effects import CONFLICT, EXPLAINED, INACTIVE, NO_PATH, OUTSIDE
 from knockon.result.summary import cautions
+from knockon.wording import count, listing
 
 REASONS = {
     EXPLAINED: "A path from the perturbed gene carries the effect, with the right sign.",
@@ -88,7 +87,7 @@ def _limits(result: Result, counts: dict[str, Any]) -> list[str]:
         )
     calls, network = result.annotation, result.study.network
     sender = np.where(calls.direction < 0, network.target, network.source)[(calls.sign != 0) & (calls.direction != 0)]
-    if indirect := np.count_nonzero(~perturbed_genes(result.study)[sender]):
+    if indirect := np.count_nonzero(~result.study.perturbed()[sender]):
         limits.append(
             f"Of the signs, {indirect:,} {'is' if indirect == 1 else 'are'} on edges from a gene that was never "
             "perturbed. Those, and all directions, rest on indirect evidence and are less sure."

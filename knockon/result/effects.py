@@ -103,13 +103,13 @@ def _best_paths(effect: np.ndarray, steps: np.ndarray, probability: np.ndarray) 
 def _in_network(study: Study, pairs: Pairs) -> np.ndarray:
     linked = np.zeros(len(study.genes), bool)
     linked[study.network.source] = linked[study.network.target] = True
-    starts = np.array([linked[list(experiment.genes)].any() for experiment in pairs.experiments], bool)
+    starts = np.array([any(linked[gene] for gene in each.genes) for each in pairs.experiments], bool)
     return starts[pairs.experiment] & linked[pairs.gene]
 
 
 def pair_columns(study: Study, pairs: Pairs) -> pd.DataFrame:
     """The columns that name each pair."""
-    about = [(each.name, each.knockout, "+".join(study.labels[list(each.genes)])) for each in pairs.experiments]
+    about = [(each.name, each.knockout, study.knockout_label(each)) for each in pairs.experiments]
     name, knockout, label = np.array(about, object).reshape(-1, 3)[pairs.experiment].T
     names = name_columns(study, gene=pairs.gene)
     columns = {"experiment": name, "knockout": knockout, "gene": study.genes[pairs.gene]}

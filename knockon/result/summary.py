@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from knockon.read.wording import count
 from knockon.result.effects import EXPLAINED, STATUSES
 from knockon.study import Study
+from knockon.wording import count
 
 
 def counts(study: Study, edges: pd.DataFrame, effects: pd.DataFrame) -> dict[str, Any]:

@@ -15,8 +15,8 @@ from knockon.read.graphs import is_sif
 from knockon.read.names import NameMap, unify
 from knockon.read.network import genes_of, read_edge_files
 from knockon.read.sheet import open_sheet
-from knockon.read.wording import count, listing
 from knockon.rewiring.pairs import Cutoffs, link
+from knockon.wording import count, listing
 
 MOST_VARIABLE = 2000
 MIN_GENES, MAX_GENES = 5, 10_000

@@ -11,7 +11,7 @@ import pandas as pd
 
 from knockon.errors import InputError
 from knockon.read.sheet import open_text
-from knockon.read.wording import listing
+from knockon.wording import listing
 
 GeneSets = Mapping[str, Collection[str]]
 

@@ -14,16 +14,17 @@ from threadpoolctl import threadpool_limits
 from jitkit import thread_limit
 from knockon.errors import InputError
 from knockon.files import check_folder
+from knockon.options import check_threads
 from knockon.progress import log
 from knockon.read import Source
 from knockon.read.names import read_gene_list
-from knockon.read.wording import count, listing
 from knockon.rewiring import chance, tables
 from knockon.rewiring.conditions import Conditions, from_expression, from_networks, is_network
 from knockon.rewiring.pairs import Cutoffs, degrees, rewired
 from knockon.rewiring.pathways import GeneSets, Pathway, find_pathway, locate_pathway, read_gmt
 from knockon.rewiring.posterior import DRAWS, MAX_R_HAT, MIN_ESS, WARM_UP, Posterior, arviz, sample
 from knockon.rewiring.result import Rewiring
+from knockon.wording import count, listing
 
 
 def rewire(
@@ -72,6 +73,7 @@ def rewire(
     for (name, value), least in zip(effort.items(), (0, 2, WARM_UP + DRAWS, 0), strict=True):
         if value < least:
             raise InputError(f"--{name.replace('_', '-')} is {value}. Give at least {least}.")
+    check_threads(threads)
     if out is not None:
         check_folder(out, "rewire")
     with thread_limit(threads), threadpool_limits(1):

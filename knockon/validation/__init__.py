@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from knockon import files
+from knockon.digests import input_files
 from knockon.errors import InputError
 from knockon.inference import read_inputs
 from knockon.jobs import run_jobs
+from knockon.options import check_threads
 from knockon.pairs import measured_pairs
 from knockon.progress import log
 from knockon.read import Source
@@ -66,12 +68,12 @@ def validate(
         (folds >= 2, "The number of folds must be at least 2."),
         (shuffles is None or shuffles >= 2, "The number of shuffled networks must be at least 2."),
         (large is None or large > 0, "The size of a large effect must be above 0."),
-        (threads is None or threads >= 1, "The number of threads must be at least 1."),
     ]:
         if not valid:
             raise InputError(rule)
+    check_threads(threads)
     if out is not None:
-        files.check_file(out)
+        files.check_file(out, [signs, *input_files(network, effects, options)])
     study, chosen = read_inputs(network, effects, options)
     if not study.screen.significant.any():
         raise InputError("Nothing in the screen is significant, so there is nothing to predict. See --significance.")
@@ -83,8 +85,7 @@ def validate(
     done = dict(run_jobs(work, jobs, "Folds", scheduler=scheduler, threads=threads))
     scores = _scores(plan, {split: [done[job] for job in jobs if job[0] == split] for split, _ in jobs})
     if out is not None:
-        with files.whole_file(out) as file:
-            files.write_table(scores, file)
+        files.save_table(scores, out)
     return scores
 
 

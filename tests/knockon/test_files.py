@@ -11,7 +11,7 @@ import pytest
 from knockon import files
 from knockon.errors import InputError
 from knockon.files import check_folder, whole_file, whole_folder, write_table
-from tests.knockon.screens import AWKWARD, contents
+from tests.knockon.screens import AWKWARD, contents, demo, random_screen, run, write_inputs
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, pipes and file modes")
 
@@ -195,3 +195,18 @@ def test_a_kill_before_any_file_operation_leaves_one_whole_result_and_the_next_r
     done = subprocess.run([sys.executable, "-c", KILLER], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert {"old 1", "old 2", "new 2"} <= set(done.stdout.splitlines())
+
+
+def test_an_output_file_never_replaces_an_input(tmp_path):
+    network, effects = write_inputs(tmp_path, *random_screen(0))
+    demo("published").save(tmp_path / "out")
+    before = contents(tmp_path)
+    for *command, out in [
+        ("validate", network, effects, effects),
+        ("validate", network, tmp_path, effects),
+        ("suggest", tmp_path / "out", "--candidates", network, network),
+        ("prior", network, network),
+    ]:
+        refused = run(*command, "--out", out)
+        assert (refused.exit_code, contents(tmp_path)) == (2, before)
+        assert "would be lost" in refused.stderr
