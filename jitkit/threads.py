@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import chain, islice
 from typing import TypeVar
 
 Chunk = TypeVar("Chunk")
@@ -25,10 +26,10 @@ def thread_limit(threads: int | None) -> Iterator[None]:
 
 
 def in_threads(work: Callable[[Chunk], Value], chunks: Iterable[Chunk]) -> list[Value]:
-    """Return `work(chunk)` for each chunk, in order."""
-    chunks = list(chunks)
-    threads = min(_limit.get(), len(chunks))
-    if threads <= 1:
-        return [work(chunk) for chunk in chunks]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, chunks))
+    """Return `work(chunk)` for each chunk, in order. Work on the first chunks starts while later ones are made."""
+    rest = iter(chunks)
+    first = list(islice(rest, 2))
+    if min(_limit.get(), len(first)) <= 1:
+        return [work(chunk) for chunk in chain(first, rest)]
+    with ThreadPoolExecutor(_limit.get()) as pool:
+        return list(pool.map(work, chain(first, rest)))

@@ -1,6 +1,9 @@
 """The command line. Each module of `knockon.commands` with a public name holds one `command`."""
 
+import atexit
+import gc
 import logging
+import os
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -43,5 +46,8 @@ def main(quiet: bool) -> None:
 
     Start with: knockon demo --out demo
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # BLAS is held to one thread, and idle ones would spin.
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage,
+    atexit.register(gc.freeze)  # and none needs collecting at the end.
     logging.basicConfig(format="%(message)s", force=True)
     logging.getLogger("knockon").setLevel(logging.WARNING if quiet else logging.INFO)
