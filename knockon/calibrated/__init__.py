@@ -1,11 +1,12 @@
 """The calibrated model: every measured pair is evidence, and the parameters are learned from the screen."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from knockon.annotation import Fit
-from knockon.calibrated.decoding import Solution, decode
-from knockon.calibrated.flips import flip_chances
-from knockon.calibrated.learning import Learner
+from knockon.calibrated.decoding import Solution, consensus, decode
+from knockon.calibrated.learning import ROUNDS_PER_LENGTH, Learner
 from knockon.calibrated.model import restore
 from knockon.calibrated.pruning import paths_per_pair, pruned
 from knockon.candidates import Finder
@@ -14,12 +15,11 @@ from knockon.progress import track
 
 __all__ = ["fit", "restore"]
 
-ROUNDS_PER_LENGTH = 3
 FEWEST_ROUNDS, MOST_ROUNDS = 9, 24
 FULL_ROUNDS_PATHS = 1_000_000  # beyond this many, there are fewer rounds
-MOST_LAST_SWEEPS = 20
+MOST_LAST_SWEEPS, RESTART_LAST_SWEEPS = 20, 8
 MOST_RESTARTS = 12
-RESTART_PATHS = 200_000  # in all restarts together
+RESTART_PATHS = 500_000  # in all restarts together
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
@@ -40,23 +40,28 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     lengths = [*np.repeat(range(2, finder.max_length), ROUNDS_PER_LENGTH), *[finder.max_length] * rounds]
     for longest in track(lengths, "Learning"):
         learner.round(longest)
-    beliefs, unsettled = learner.finish(min(MOST_LAST_SWEEPS, rounds + 2))
-    solutions, random = [Solution(beliefs, flip_chances(learner, beliefs))], np.random.default_rng(finder.options.seed)
-    for _ in range(min(MOST_RESTARTS, RESTART_PATHS // (1 + held))):
-        learner.restart(random)
-        for _ in range(ROUNDS_PER_LENGTH):
-            learner.round(finder.max_length)
-        beliefs, unsettled = learner.finish(rounds // 3)
-        solutions.append(Solution(beliefs, flip_chances(learner, beliefs)))
-    annotation, score = decode(learner, solutions, direct)
-    record = {
+    learner.update_parameters()
+    solutions = [Solution.of(learner, min(MOST_LAST_SWEEPS, rounds + 2))]
+    record = {"converged": learner.run.converged, "parameters": learner.parameters()}
+    solutions += _restarts(learner, min(MOST_RESTARTS, RESTART_PATHS // (1 + held)))
+    mean, typical = consensus(finder.study.network, solutions)
+    learner.model.priors, learner.model.detours = typical.priors, typical.detours
+    annotation, score = decode(learner, mean, typical, direct)
+    record |= {
         "score": score,
-        "converged": learner.run.converged,
         "sweeps": learner.run.sweeps,
-        "unsettled_edges": unsettled,
+        "unsettled_edges": typical.unsettled,
         "restarts": len(solutions) - 1,
-        "parameters": learner.parameters(),
     }
     if most:
         record["approximation"] = f"To bound memory, each pair kept its {most} most specific paths: {held:,} in all."
     return Fit(learner.model, annotation, record)
+
+
+def _restarts(learner: Learner, count: int) -> Iterator[Solution]:
+    random = np.random.default_rng(learner.model.finder.options.seed)
+    if count:
+        learner.doubt()
+    for _ in range(count):
+        learner.restart(random)
+        yield Solution.of(learner, RESTART_LAST_SWEEPS)

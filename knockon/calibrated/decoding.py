@@ -1,14 +1,14 @@
 """From probabilities to calls, submodels and one joint annotation."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from factorgraph import best_assignment
 from factorgraph.arrays import offsets_of
 from knockon.annotation import DIRECTION, SIGN, Annotation, edge_graph, possible
-from knockon.calibrated.flips import with_flips
+from knockon.calibrated.flips import flip_chances, with_flips
 from knockon.calibrated.learning import Learner
 from knockon.study import Network
 
@@ -23,15 +23,31 @@ class Solution(NamedTuple):
 
     beliefs: np.ndarray  # (edges, STATES) probabilities
     flips: np.ndarray  # for each gene, from `flip_chances`
+    priors: np.ndarray  # (edges, STATES), pooled over each sender's edges in this solution
+    detours: np.ndarray  # the rows of `Detours.reach`
+    unsettled: int
+
+    @classmethod
+    def of(cls, learner: Learner, sweeps: int) -> Self:
+        beliefs, detours, unsettled = learner.finish(sweeps)
+        return cls(beliefs, flip_chances(learner, beliefs), learner.model.priors.copy(), detours, unsettled)
 
 
-def decode(learner: Learner, solutions: list[Solution], direct: np.ndarray) -> tuple[Annotation, float]:
-    """The annotation and its joint score, from the `solutions` and the beliefs that `direct` paths alone gave."""
+def consensus(network: Network, solutions: list[Solution]) -> tuple[np.ndarray, Solution]:
+    """The solutions' mean probabilities, and the solution that is nearest to them.
+
+    Rival routes and sign versions do not average into one picture, so questions about paths are put to that solution.
+    """
+    each = np.array([with_flips(network, solution.beliefs, solution.flips) for solution in solutions])
+    mean = each.mean(axis=0)
+    return mean, solutions[np.square(each - mean).sum(axis=(1, 2)).argmin()]
+
+
+def decode(learner: Learner, mean: np.ndarray, typical: Solution, direct: np.ndarray) -> tuple[Annotation, float]:
+    """The annotation and its joint score, from the `consensus` and the beliefs that `direct` paths alone gave."""
     network, needed = learner.model.finder.study.network, learner.model.finder.options.call_probability
-    probabilities = np.mean([with_flips(network, *solution) for solution in solutions], axis=0)
-    probabilities = _with_direct_vote(network, probabilities, direct)
-    beliefs, flips = solutions[-1]
-    beliefs = with_flips(network, beliefs, flips.round())
+    probabilities = _with_direct_vote(network, mean, direct)
+    beliefs = with_flips(network, typical.beliefs, typical.flips.round())
 
     present, activating, forward = (
         probabilities[:, chosen].sum(axis=1) for chosen in (SIGN != 0, SIGN > 0, DIRECTION > 0)
@@ -55,7 +71,7 @@ def decode(learner: Learner, solutions: list[Solution], direct: np.ndarray) -> t
         p_present=np.minimum(present, 1),
         p_activating=(activating + TINY) / (present + 2 * TINY),
         p_forward=np.where(network.is_pp, (forward + TINY) / (present + 2 * TINY), 1),
-        submodel=_submodels(network, flips, (present >= needed) & (sign == 0), needed),
+        submodel=_submodels(network, typical.flips, (present >= needed) & (sign == 0), needed),
     )
     return annotation, score
 

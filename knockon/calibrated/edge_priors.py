@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from knockon.annotation import STATES
 from knockon.calibrated.senders import ACTIVE, Classes, Senders
+from knockon.options import LONGEST
 from knockon.study import Network
 
 EXISTS = 0.95  # for an edge with no evidence
@@ -37,6 +38,8 @@ class EdgePriors:
         if self.type == "pp":
             partners = np.log(np.bincount(ends.ravel())[ends]).sum(axis=1)  # of both ends, so it favours no direction
             traits["log_partners"] = np.repeat(partners, 2)
+            distance = _contacts_to_a_regulator(network)[ends]
+            traits["towards_a_regulator"] = np.sign(distance - distance[:, ::-1]).ravel()
         plus = _informed(CLASSES[self.type].activating, np.repeat(activating, self._ways)[:, None])
         self.senders = Senders(ends[:, : self._ways].ravel(), traits, plus, CLASSES[self.type])
         self._sending = np.zeros((len(edges), self._ways, 2))  # each arc's chance, by sign, were it unopposed
@@ -75,6 +78,16 @@ def edge_priors(network: Network, hard: bool) -> list[EdgePriors]:
     """The priors of each type of edge that the network has. Self-loops take no part."""
     by_type = (np.flatnonzero((network.is_pp == pp) & (network.source != network.target)) for pp in (False, True))
     return [EdgePriors(network, edges, hard) for edges in by_type if len(edges)]
+
+
+def _contacts_to_a_regulator(network: Network) -> np.ndarray:
+    """The fewest pp edges from each gene to one that binds DNA, or `LONGEST` if no path could reach that far."""
+    ends = np.stack([network.source, network.target])
+    distance, contacts = np.full(ends.max() + 1, LONGEST), ends[:, network.is_pp]
+    distance[network.source[~network.is_pp]] = 0
+    for _ in range(LONGEST - 1):
+        np.minimum.at(distance, contacts, distance[contacts[::-1]] + 1)
+    return distance
 
 
 def _informed(pooled: np.ndarray, stated: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ from knockon.pairs import Pairs
 
 TOLERANCE = 1e-3
 SWEEPS_PER_ROUND = 2
+ROUNDS_PER_LENGTH = 3
+PUSH = 2.0  # in log odds, enough to open a route that had lost
 UNSETTLED = 0.1  # the range of a probability over the averaged sweeps
 
 
@@ -51,15 +53,9 @@ class Learner:
 
     def round(self, longest: int) -> None:
         """Propagate with the paths of up to `longest` edges, and learn from the result."""
-        self._update_parameters()
+        self.update_parameters()
         self._admit(longest)
-        self.run.run(SWEEPS_PER_ROUND, tolerance=TOLERANCE)
-        probabilities = self.run.probabilities()
-        evidence = np.divide(
-            self.edges(probabilities), self.model.priors, where=self.model.priors > 0, out=np.zeros_like(self._evidence)
-        )
-        self._evidence = np.maximum(evidence / evidence.max(axis=1, keepdims=True), 1e-17)
-        self._active = 1 - probabilities[self._states.sum() :: 3]
+        self._propagate()
         valid, on, self._signs = self.messages.by_class
         self.model.coefficients = transmission.refit(
             self.model.coefficients, self._traits, valid[:-1] * (self._lengths <= longest), on[:-1].sum(axis=1)
@@ -67,29 +63,51 @@ class Learner:
         if on[-1].any():
             self.detours.refit(valid[-1], on[-1].sum())
 
-    def finish(self, sweeps: int) -> tuple[np.ndarray, int]:
-        """Propagate at the last parameters, and return each edge's probabilities and how many are unsettled.
+    def update_parameters(self) -> None:
+        """Update the background and the priors, and put them into the graph."""
+        model = self.model
+        model.background = model.background.updated(self._pairs, self._levels, self._factor, self._signs)
+        self.factors.tables = model.background.tables(self._connected, self._connected_levels)
+        self._pool_edges()
+        self._pool_detours()
 
-        Rival routes can take turns explaining the same effects, and never settle. So the later sweeps are averaged.
+    def doubt(self) -> None:
+        """Make each experiment's detours as likely as they would be if no longer path were listed.
+
+        A route that has won a regulon makes detours look rare, and so itself look sure. Restarts do not grant that.
         """
-        self._update_parameters()
-        self._admit(self.model.finder.max_length)
-        self.run.run(sweeps // 2, tolerance=TOLERANCE)
-        visited = [self.run.run(1, tolerance=TOLERANCE).probabilities() for _ in range(sweeps // 2)]
-        mean, study = np.mean(visited, axis=0), self.model.finder.study
-        edges, detours = self.edges(mean), mean[self._states.sum() :].reshape(-1, 3)
-        self.model.detours = self.detours.reach(detours[:, 1:], study.network, edges[:, 1:3], len(study.genes))
-        return edges, int((self.edges(np.ptp(visited, axis=0)) > UNSETTLED).any(axis=1).sum())
+        self._admit(1, detours=True)
+        for _ in range(ROUNDS_PER_LENGTH):
+            self._propagate()
+            self._pool_detours()
 
     def restart(self, random: np.random.Generator) -> None:
         """Let the longer paths join afresh, each length with a random push that may favour other routes."""
         self._admit(1)
         self.run.run(1, damping=0)
+        self._evidence[self.model.finder.study.network.is_pp] = 1
+        self._pool_edges()
         for longest in range(2, self.model.finder.max_length + 1):
             self._admit(longest)
-            self.run.bias[:] = random.gumbel(size=len(self.run.bias))
+            self.run.bias[:] = random.gumbel(scale=PUSH, size=len(self.run.bias))
             self.run.run(2 * SWEEPS_PER_ROUND)
         self.run.bias[:] = 0
+        for _ in range(ROUNDS_PER_LENGTH):
+            self._propagate()
+            self._pool_edges()
+
+    def finish(self, sweeps: int) -> tuple[np.ndarray, np.ndarray, int]:
+        """Each edge's probabilities, the rows of `Detours.reach`, and how many edges are unsettled.
+
+        Rival routes can take turns explaining the same effects, and never settle. So the later sweeps are averaged.
+        """
+        self._admit(self.model.finder.max_length)
+        self.run.run(sweeps // 2, tolerance=TOLERANCE)
+        visited = [self.run.run(1, tolerance=TOLERANCE).probabilities() for _ in range(sweeps // 2)]
+        mean, study = np.mean(visited, axis=0), self.model.finder.study
+        edges, detours = self.edges(mean), mean[self._states.sum() :].reshape(-1, 3)
+        reach = self.detours.reach(detours[:, 1:], study.network, edges[:, 1:3], len(study.genes))
+        return edges, reach, int((self.edges(np.ptp(visited, axis=0)) > UNSETTLED).any(axis=1).sum())
 
     def edges(self, flat: np.ndarray) -> np.ndarray:
         """The edges' part of an array over the graph's states, as (edges, STATES)."""
@@ -111,22 +129,28 @@ class Learner:
             found |= {f"{priors.type}_{name}": values for name, values in priors.senders.parameters().items()}
         return {name: {str(key): round(float(x), 5) for key, x in values.items()} for name, values in found.items()}
 
-    def _update_parameters(self) -> None:
-        """Update the background and the priors, and put them into the graph."""
-        model = self.model
-        model.background = model.background.updated(self._pairs, self._levels, self._factor, self._signs)
-        for priors in self.edge_priors:
-            model.priors[priors.edges] = priors.update(self._evidence)
-        of_detours = self.detours.priors(self._active).ravel()
-        self.run.graph.unary[:] = np.concatenate([model.log_priors()[self._states], of_detours])
-        self.factors.tables = model.background.tables(self._connected, self._connected_levels)
+    def _propagate(self) -> None:
+        """Sweep, and note what the paths now say of each edge and detour."""
+        self.run.run(SWEEPS_PER_ROUND, tolerance=TOLERANCE)
+        probabilities, priors = self.run.probabilities(), self.model.priors
+        evidence = np.divide(self.edges(probabilities), priors, where=priors > 0, out=np.zeros_like(priors))
+        self._evidence = np.maximum(evidence / evidence.max(axis=1, keepdims=True), 1e-17)
+        self._active = 1 - probabilities[self._states.sum() :: 3]
 
-    def _admit(self, longest: int) -> None:
-        """Let only the paths of up to `longest` edges transmit."""
+    def _pool_edges(self) -> None:
+        for priors in self.edge_priors:
+            self.model.priors[priors.edges] = priors.update(self._evidence)
+        self.run.graph.unary[: self._states.sum()] = self.model.log_priors()[self._states]
+
+    def _pool_detours(self) -> None:
+        self.run.graph.unary[self._states.sum() :] = self.detours.priors(self._active).ravel()
+
+    def _admit(self, longest: int, detours: bool = False) -> None:
+        """Let only the paths of up to `longest` edges transmit. The `detours` join with the last length but one."""
         listed = expit(self._traits @ self.model.coefficients) * (self._lengths <= longest)
         # Whichever route joins first tends to keep a regulon, and the longest paths are the likeliest to be chance.
-        detour = self.detours.transmission * (longest >= max(2, self.model.finder.max_length - 1))
-        self.factors.weights = transmission.weights(np.append(listed, detour))
+        detours |= longest >= max(2, self.model.finder.max_length - 1)
+        self.factors.weights = transmission.weights(np.append(listed, self.detours.transmission * detours))
 
 
 def _untrained(finder: Finder, candidates: Candidates) -> CalibratedModel:
