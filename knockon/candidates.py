@@ -22,6 +22,12 @@ MOST_FOR_ONE_PAIR = 10_000_000  # a pair's paths are always in memory together
 BLOCK_PATHS = 2_000_000
 
 
+def runs_of(counts: np.ndarray) -> list[slice]:
+    """Cut pairs with these numbers of paths into runs of about one block each."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // BLOCK_PATHS)) + 1
+    return list(map(slice, [0, *cuts], [*cuts, len(counts)]))
+
+
 @dataclass(frozen=True)
 class Candidates:
     """Pairs and their paths. Step `s` crosses edge `s >> 1`, backwards if `s & 1`."""
@@ -92,8 +98,7 @@ class Finder:
 
     def blocks(self, pairs: Pairs, counts: np.ndarray) -> Iterator[tuple[slice, Candidates]]:
         """The same, a run of pairs at a time, so that the paths need not fit in memory together."""
-        cuts = np.flatnonzero(np.diff(np.cumsum(counts) // BLOCK_PATHS)) + 1
-        for part in map(slice, [0, *cuts], [*cuts, len(pairs)]):
+        for part in runs_of(counts):
             yield part, self.find(pairs[part], counts[part])
 
     @cached_property

@@ -1,6 +1,6 @@
 """A factor that asks whether any of its paths is on, and with which sign."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from factorgraph.errors import GraphError
 from factorgraph.group import Group, Semiring
 from factorgraph.signed_or.kernels import Factors
 from factorgraph.signed_or.messages import PathMessages
-from factorgraph.signed_or.position import conditionals
+from factorgraph.signed_or.position import conditionals, position
 from factorgraph.signed_or.search import Search
 from factorgraph.signed_or.values import evaluate
 
@@ -25,7 +25,6 @@ class SignedOr(Group):
 
     Each occurrence of a variable has its own message, so messages are exact when a factor's paths share no variable.
     Scores and tables are always exact. `weights` and `tables` may change between runs.
-    With `ends`, the local search also flips every sign at a node at once, which leaves paths through it intact.
     """
 
     offsets: np.ndarray  # int64: factor `f` has the paths `offsets[f]:offsets[f + 1]`
@@ -33,7 +32,6 @@ class SignedOr(Group):
     classes: np.ndarray  # uint16 (paths,)
     weights: np.ndarray  # float64 (classes, plus or minus, off or on); not logs
     tables: np.ndarray  # float64 (factors, any plus on, any minus on); finite logs
-    ends: np.ndarray | None = None  # (variables, 2): the nodes that each joins, if the paths run through a graph
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -49,10 +47,6 @@ class SignedOr(Group):
             raise GraphError("Offsets must rise from 0 to the number of paths, and each path needs a class of weights.")
         if self.tables.shape != (len(self), 2, 2) or not np.isfinite(self.tables).all():
             raise GraphError("Each factor needs a 2x2 table of finite logs.")
-        if self.ends is not None:
-            rows = self.steps.max(initial=-1) // 2 < len(self.ends) <= len(cardinalities)
-            if not rows or self.ends.shape[1:] != (2,) or self.ends.min(initial=0) < 0:
-                raise GraphError("`ends` needs two nodes, numbered from 0, for each variable up to the last on a path.")
 
     def scopes(self) -> tuple[np.ndarray, np.ndarray]:
         factor = np.repeat(np.arange(len(self)), np.diff(self.offsets))
@@ -76,7 +70,7 @@ class SignedOr(Group):
         return PathMessages(self, starts, semiring)
 
     def add_conditionals(self, assignment: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> None:
-        logs += conditionals(self, starts, assignment)
+        logs[:] = conditionals(*position(self, logs, starts, assignment))
 
     def improve(
         self, assignment: np.ndarray, unary: np.ndarray, starts: np.ndarray, effort: float, seed: int
@@ -84,13 +78,25 @@ class SignedOr(Group):
         return Search(self, unary, starts, assignment, seed).anneal(effort)
 
     def part(self, factors: np.ndarray) -> tuple["SignedOr", np.ndarray]:
-        """Some of the factors, over variables numbered from 0, and which variables those are."""
+        """Some of the factors, made `compact`."""
         lengths = self.offsets[factors + 1] - self.offsets[factors]
         paths = spans(self.offsets[factors], lengths)
-        steps = self.steps[paths]
-        scope = np.unique(steps[steps >= 0] >> 1)
-        local = np.where(steps >= 0, 2 * np.searchsorted(scope, steps >> 1) + (steps & 1), -1).astype(np.int32)
-        return SignedOr(offsets_of(lengths), local, self.classes[paths], self.weights, self.tables[factors]), scope
+        some = SignedOr(offsets_of(lengths), self.steps[paths], self.classes[paths], self.weights, self.tables[factors])
+        return some.compact()
+
+    def compact(self) -> tuple["SignedOr", np.ndarray]:
+        """The group over just the variables on its paths, numbered from 0, and which variables those are."""
+        count = self.steps.max(initial=-1) // 2 + 1
+        scope = np.flatnonzero(np.logical_or(*self.crossed(count).T))
+        local = np.full((count + 1, 2), -1, np.int32)  # the last row is for the padding
+        local[scope] = np.arange(2 * len(scope)).reshape(-1, 2)
+        return replace(self, steps=local.ravel()[self.steps]), scope
+
+    def crossed(self, variables: int) -> np.ndarray:
+        """(variables, 2): whether any path steps on each lane."""
+        crossed = np.zeros(2 * variables + 1, bool)
+        crossed[self.steps] = True
+        return crossed[:-1].reshape(-1, 2)
 
     def arrays(self, logs: bool) -> Factors:
         """The group as kernels take it, with its weights as `logs` or not."""

@@ -1,8 +1,10 @@
 """Which signs are fixed by the signs of some paths: elimination over GF(2)."""
 
+from functools import reduce
+
 import numpy as np
 
-_BATCH = 2048
+_BATCH = 1024
 
 
 class _Singletons(dict[int, set[int]]):
@@ -27,13 +29,18 @@ class Parities:
         self._prints = np.append(np.random.default_rng(0).integers(2**63, size=variables), 0)
 
     def keep(self, paths: np.ndarray) -> None:
-        """Hold the sign of each path: a row of variables, padded with -1."""
-        paths = paths[np.bitwise_xor.reduce(self._prints[paths], axis=1) != 0]
-        paths = paths[np.argsort((paths >= 0).sum(axis=1), kind="stable")]  # Short paths first keep the sums short.
-        for first in range(0, len(paths), _BATCH):
-            batch = paths[first : first + _BATCH]
-            for path in batch[np.bitwise_xor.reduce(self._prints[batch], axis=1) != 0].tolist():
-                self._eliminate(path)
+        """Hold the sign of each path: a row of variables, padded at the end with -1."""
+        lengths = sum(column >= 0 for column in paths.T)
+        for length in range(1, paths.shape[1] + 1):  # Short paths first keep the sums short.
+            same = np.compress(lengths == length, paths[:, :length], axis=0)
+            batches = -(-len(same) // _BATCH)
+            for batch in range(batches):  # Neighbours tend to say the same, so they go to different batches.
+                for path in self.news(same[batch::batches]).tolist():
+                    self._eliminate(path)
+
+    def news(self, paths: np.ndarray) -> np.ndarray:
+        """Those of the paths whose signs are not yet held."""
+        return np.compress(reduce(np.bitwise_xor, (self._prints[column] for column in paths.T)), paths, axis=0)
 
     def last_choice(self, variable: int) -> int:
         """If the free signs are chosen in rising order, the one that decides this sign; -1 if it is fixed already."""
@@ -42,9 +49,8 @@ class Parities:
     def _eliminate(self, path: list[int]) -> None:
         total, fingerprint = set[int](), 0
         for variable in path:
-            if variable >= 0:
-                total ^= self._sums[variable]
-                fingerprint ^= self._prints[variable]
+            total ^= self._sums[variable]
+            fingerprint ^= self._prints[variable]
         if total:
             users = self._users[min(total, key=lambda free: (len(self._users[free]), free))].copy()
             for variable in users:

@@ -21,9 +21,9 @@ def position(
     offsets, steps, classes, logs, tables = group.arrays(logs=True)
     off = np.maximum(logs[..., 0], _LOWEST)
     gain = np.round((logs[..., 1] - off) / _GRAIN) * _GRAIN
-    worth = np.zeros((len(logs), 3, 3))
-    worth[:, :2] = np.stack([off, np.maximum(gain, 0), gain], axis=-1)
-    reluctant = ((-np.inf < gain) & (gain <= 0)).any(axis=1)[classes].any()
+    profit, worth = np.maximum(gain, 0), np.zeros((len(logs), 3, 4))
+    worth[:, :2] = np.stack([off, profit, gain, (off + profit)[:, ::-1] - (off + profit)], axis=-1)
+    reluctant = np.isin(classes, np.flatnonzero(((-np.inf < gain) & (gain <= 0)).any(axis=1))).any()
     land = Landscape(offsets, steps, classes, worth, tables, bool(reluctant), unary, starts)
 
     within_lane = states[:, None] - [1, 3]
@@ -34,14 +34,14 @@ def position(
     return land, at
 
 
-def conditionals(group: "SignedOr", starts: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """Flat logs: what the group gains by each state over absence, with every other variable at `states`."""
-    logs, count = np.zeros(starts[-1]), len(states)
-    scratch = np.zeros((2 * count, 2, 2)), np.empty(count, np.int64), np.full(count, -1)
-    moves.add_conditionals(*position(group, np.zeros(starts[-1]), starts, states), *scratch, logs)
+def conditionals(land: Landscape, at: Position) -> np.ndarray:
+    """Flat logs: each state's unary potential, plus what the group gains by it over absence, all else as it is."""
+    logs, steps = land.unary.copy(), len(at.codes)
+    touched, heard = np.full((2, steps), -1, np.int32)
+    moves.add_conditionals(land, at, np.zeros((steps, 2, 3)), touched, heard, logs)
     return logs
 
 
-def path_signs(group: "SignedOr", states: np.ndarray) -> np.ndarray:
-    """For each path 0 if its sign is plus, 1 if it is minus, and 2 if it is invalid."""
-    return position(group, np.zeros(0), np.zeros(0, np.int64), states)[1].signs
+def tallied(group: "SignedOr", states: np.ndarray) -> Position:
+    """The paths' signs and the factors' values at an assignment."""
+    return position(group, np.zeros(0), np.zeros(0, np.int64), states)[1]

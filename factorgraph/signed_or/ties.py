@@ -7,6 +7,7 @@ import numpy as np
 from factorgraph.group import Semiring
 from factorgraph.signed_or.factor import SignedOr
 from factorgraph.signed_or.moves import TIE
+from jitkit import kernel
 
 _MOST_BITS = 18  # of one component's assignments
 _MOST_WORK = 2e7  # assignments times paths, over all components
@@ -21,7 +22,8 @@ def best_of_small_components(
     Every factor must have a path.
     """
     count = len(starts) - 1
-    component = _components(group, count)
+    component = np.arange(count, dtype=np.int32)
+    _join(group.offsets, group.steps, component)
     of_factor = component[group.steps[group.offsets[:-1], 0] >> 1]
     choices = np.bincount(np.repeat(np.arange(count), np.diff(starts)), unary > -np.inf, count)
     bits = np.bincount(component, np.log2(choices), count)
@@ -39,14 +41,19 @@ def best_of_small_components(
         yield scope, assignments[scores >= scores.max() - TIE]
 
 
-def _components(group: SignedOr, count: int) -> np.ndarray:
-    """For each variable, the lowest that shares a chain of factors with it."""
-    variables = np.where(group.steps >= 0, group.steps, group.steps[:, :1]).ravel() >> 1
-    firsts = group.offsets * group.steps.shape[1]
-    labels, before = np.arange(count, dtype=np.int32), np.empty(0, np.int32)
-    while not np.array_equal(labels, before):
-        before, heard = labels.copy(), labels[variables]
-        np.minimum.at(labels, heard, np.repeat(np.minimum.reduceat(heard, firsts[:-1]), np.diff(firsts)))
-        while not np.array_equal(labels, labels[labels]):
-            labels = labels[labels]
-    return labels
+@kernel
+def _join(offsets: np.ndarray, steps: np.ndarray, labels: np.ndarray) -> None:
+    """Lower each variable's label, at first its number, to the lowest that shares a chain of factors with it."""
+    for factor in range(len(offsets) - 1):
+        root = -1
+        for path in range(offsets[factor], offsets[factor + 1]):
+            for place in range(steps.shape[1]):
+                other = steps[path, place] >> 1
+                while other >= 0 and labels[other] != other:
+                    labels[other] = labels[labels[other]]
+                    other = labels[other]
+                if other >= 0 and other != root:
+                    root, higher = (other, other) if root < 0 else (min(root, other), max(root, other))
+                    labels[higher] = root
+    for variable in range(len(labels)):
+        labels[variable] = labels[labels[variable]]

@@ -36,11 +36,9 @@ class CalibratedModel:
         """The same, for paths whose `classes` have been found."""
         levels = pair_levels(self.finder.study.screen, self.levels, candidates.pairs)
         weights = transmission.weights(expit(transmission.traits(kinds) @ self.coefficients))
-        network = self.finder.study.network
-        ends = np.column_stack([network.source, network.target])
         tables = self.background.tables(candidates.pairs, levels)
         fold_detours(tables, candidates.pairs, self.detours)
-        return SignedOr(*candidates.paths, classes, weights, tables, ends)
+        return SignedOr(*candidates.paths, classes, weights, tables)
 
     def classes(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
         """The classes that these paths have, and each path's place among them."""

@@ -1,6 +1,6 @@
 """Calls for what all best annotations agree on, and submodels for the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,26 +9,28 @@ from scipy.special import expit
 from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.moves import TIE
 from factorgraph.signed_or.parity import Parities
-from factorgraph.signed_or.position import path_signs
+from factorgraph.signed_or.position import tallied
 from factorgraph.signed_or.search import NEVER
-from knockon.annotation import DIRECTION, SIGN, STATES, Annotation, possible
+from knockon.annotation import DIRECTION, SIGN, STATES, Annotation
 from knockon.published.model import PublishedModel
+
+# Applies a function to each block of the model's factors, and gives the answers in order.
+Blocks = Callable[[Callable[[SignedOr], np.ndarray]], Iterable[np.ndarray]]
 
 
 class Ties(NamedTuple):
     """A best annotation, and what is known of the others with its score."""
 
     state: np.ndarray
-    first_seen: np.ndarray  # for each flat state, a number shared by the states that one tie led to, or NEVER
+    first_seen: np.ndarray  # (edges, STATES): a number shared by the states that one tie led to, or NEVER
     solved: list[tuple[np.ndarray, np.ndarray]]  # a component's edges, and all of its best annotations
 
 
-def annotate(model: PublishedModel, ties: Ties, blocks: Iterable[SignedOr]) -> Annotation:
+def annotate(model: PublishedModel, ties: Ties, blocks: Blocks) -> Annotation:
     """Call what no tie changes. A sign must also be fixed by the explaining paths, whose edges alone join submodels."""
     is_pp = model.study.network.is_pp
     parities, explaining = _explaining(model, ties.state, blocks)
-    first_seen = np.full((len(is_pp), STATES), NEVER)
-    first_seen[possible(is_pp)] = ties.first_seen
+    first_seen = ties.first_seen
     held = first_seen < NEVER
     sign, direction = _agreed(held, SIGN), _agreed(held, DIRECTION)
 
@@ -59,15 +61,20 @@ def annotate(model: PublishedModel, ties: Ties, blocks: Iterable[SignedOr]) -> A
     )
 
 
-def _explaining(model: PublishedModel, state: np.ndarray, blocks: Iterable[SignedOr]) -> tuple[Parities, np.ndarray]:
+def _explaining(model: PublishedModel, state: np.ndarray, blocks: Blocks) -> tuple[Parities, np.ndarray]:
     """What the explaining paths and any hard priors say of the signs, and which edges lie on those paths."""
     parities, used = Parities(len(state)), np.zeros(len(state) + 1, bool)  # the last is for the padding
     parities.keep(np.flatnonzero(_agreed(model.allowed() & (SIGN != 0), SIGN))[:, None])
-    for block in blocks:
-        rewarded = np.repeat(block.scores(state) > block.tables[:, 0, 0] + TIE, np.diff(block.offsets))
-        paths = block.steps[rewarded & (path_signs(block, state) == block.classes)] >> 1
-        parities.keep(paths)
+
+    def news(block: SignedOr) -> np.ndarray:
+        at = tallied(block, state)
+        rewarded = np.repeat(at.values > block.tables[:, 0, 0] + TIE, np.diff(block.offsets))
+        paths = np.compress(rewarded & (at.signs == block.classes), block.steps, axis=0) >> 1
         used[paths] = True
+        return parities.news(paths)
+
+    for paths in blocks(news):
+        parities.keep(paths)
     return parities, used[:-1]
 
 

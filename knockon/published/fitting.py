@@ -5,41 +5,53 @@ from typing import Any
 
 import numpy as np
 
-from factorgraph import FactorGraph, best_assignment
-from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.moves import TIE
 from factorgraph.signed_or.search import NEVER, Search
 from factorgraph.signed_or.ties import best_of_small_components
-from knockon.annotation import Fit
+from knockon.annotation import Fit, edge_graph, possible
 from knockon.candidates import Finder
-from knockon.options import Options
 from knockon.pairs import Pairs
 from knockon.published.calls import Ties, annotate
+from knockon.published.heat_bath import heat_bath
+from knockon.published.mean_field import mean_field
 from knockon.published.model import PublishedModel
+from knockon.published.rough import Rough
 from knockon.published.streaming import Stream, climb
 
-HELD_PATHS = 300_000  # with more, streaming gives up a little score for much time
+HELD_PATHS = 5_000_000
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     """Annotate the network from the significant `pairs`, which have `counts` paths.
 
-    The engine solves the longest paths that are few enough to hold. Any longer ones are streamed, a length at a time.
+    The search starts on the longest paths that are few enough to hold, and goes on to a sample of each greater length.
     """
-    options, model = finder.options, PublishedModel(finder.study, finder.options)
+    options, network, model = finder.options, finder.study.network, PublishedModel(finder.study, finder.options)
     streams: list[Stream] = []
     while counts.sum() > HELD_PATHS and finder.max_length > 1:
         streams.insert(0, Stream(model, finder, pairs[counts > 0], counts[counts > 0]))
         finder = replace(finder, max_length=finder.max_length - 1)
         counts = finder.count(pairs)
-    graph = _edges(model)
-    group = graph.add(model.factors(finder.find(pairs[counts > 0], counts[counts > 0])))
-    found = best_assignment(graph, method="loopy", effort=options.effort, seed=options.seed)
+    group = model.factors(finder.find(pairs[counts > 0], counts[counts > 0]))
 
-    state = found.assignment
-    ties, record = _stream(streams, _edges(model), state) if streams else _find_ties(graph, group, state, options)
-    annotation = annotate(model, ties, streams[-1] if streams else [group])
-    return Fit(model, annotation, record | {"converged": bool(found.converged), "sweeps": found.sweeps})
+    logs, rng = model.edge_logs(), np.random.default_rng(options.seed)
+    logs[
+        logs.max(axis=1) > TIE, 0
+    ] = -np.inf  # A path never hurts, so a likely edge is present in every best annotation.
+    state, rough, sweeps = logs.argmax(axis=1), Rough.of(network, logs, group, counts[counts > 0]), 0
+    if len(group):
+        state[rough.edges] = heat_bath(rough, [mean_field(rough, options.effort, rng)] * 2, options.effort, rng)
+        sweeps += 2 * rough.sweeps(options.effort)
+    for stream in streams:
+        rough = Rough.of(network, logs, stream.sample(HELD_PATHS), stream.counts)
+        state[rough.edges] = heat_bath(
+            rough, [state[rough.edges], mean_field(rough, options.effort, rng)], options.effort, rng
+        )
+        sweeps += rough.sweeps(options.effort)
+
+    ties, record = _stream(streams[-1], logs, state) if streams else _finish(model, rough, logs, state)
+    annotation = annotate(model, ties, streams[-1].map if streams else lambda work: [work(group)])
+    return Fit(model, annotation, record | {"sweeps": sweeps})
 
 
 def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> PublishedModel:
@@ -47,43 +59,45 @@ def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> PublishedModel:
     return PublishedModel(finder.study, finder.options)
 
 
-def _edges(model: PublishedModel) -> FactorGraph:
-    """The edges' graph, less some states of no best annotation: a path never hurts, so a likely edge is present."""
-    graph = model.edge_graph()
-    absent = graph.starts[:-1]
-    graph.unary[absent[graph.unary[absent + graph.best_states(graph.unary)] > TIE]] = -np.inf
-    return graph
+def _finish(model: PublishedModel, rough: Rough, logs: np.ndarray, state: np.ndarray) -> tuple[Ties, dict[str, Any]]:
+    """Anneal, force each edge into each other state, and try small components in full. Other edges stand alone."""
+    options, edges, group = model.options, rough.edges, rough.group
+    is_pp = model.study.network.is_pp[edges]
+    graph = edge_graph(is_pp, logs[edges])
+    search = Search(group, graph.unary, graph.starts, state[edges], options.seed)
+    search.anneal(options.effort)
+    first_seen = np.where(logs >= logs.max(axis=1, keepdims=True) - TIE, 0, NEVER)
+    first_seen[edges] = _by_edge(is_pp, search.wander(options.effort))
+    state[edges] = search.states
 
-
-def _find_ties(graph: FactorGraph, group: SignedOr, state: np.ndarray, options: Options) -> tuple[Ties, dict[str, Any]]:
-    """Force each edge into each other state, and try small components in full. An edge on no path stands alone."""
-    search = Search(group, graph.unary, graph.starts, state, options.seed)
-    first_seen, state = search.wander(options.effort), search.states
-
-    alone = np.ones(len(graph), bool)
-    alone[group.steps[group.steps >= 0] >> 1] = False
-    state[alone] = graph.best_states(graph.unary)[alone]
-    level = graph.unary >= np.repeat(graph.unary[graph.starts[:-1] + state], graph.cardinalities) - TIE
-    first_seen = np.where(np.repeat(alone, graph.cardinalities), np.where(level, 0, NEVER), first_seen)
-
-    solved = list(best_of_small_components(group, graph.unary, graph.starts))
-    for edges, best in solved:
-        state[edges] = best[0]
-    unproven = int(np.count_nonzero(~alone)) - sum(len(edges) for edges, _ in solved)
-    record = {"score": graph.score(state), "calls_proven": not unproven, "unproven_edges": unproven}
+    solved = [(edges[scope], best) for scope, best in best_of_small_components(group, graph.unary, graph.starts)]
+    for scope, best in solved:
+        state[scope] = best[0]
+    score = group.score(state[edges]) + float(logs[np.arange(len(logs)), state].sum())
+    unproven = len(edges) - sum(len(scope) for scope, _ in solved)
+    record = {"score": score, "calls_proven": not unproven, "unproven_edges": unproven, "converged": True}
     return Ties(state, first_seen, solved), record
 
 
-def _stream(streams: list[Stream], edges: FactorGraph, state: np.ndarray) -> tuple[Ties, dict[str, Any]]:
-    """Climb on each stream in turn. The only ties in sight are those of one edge alone."""
-    for stream in streams:
-        (state, score, gains), passes = climb(stream, edges, state)
+def _stream(stream: Stream, logs: np.ndarray, state: np.ndarray) -> tuple[Ties, dict[str, Any]]:
+    """Climb on every path. The only ties in sight are those of one edge alone."""
+    is_pp = stream.model.study.network.is_pp
+    edges = edge_graph(is_pp, logs)
+    (state, score, gains), passes = climb(stream, edges, state)
+    improvable = int(np.count_nonzero(np.maximum.reduceat(gains, edges.starts[:-1]) > TIE))
     record = {
         "score": score,
         "calls_proven": False,
+        "converged": not improvable,
         "passes": passes,
-        "improvable_edges": int(np.count_nonzero(np.maximum.reduceat(gains, edges.starts[:-1]) > TIE)),
-        "approximation": f"Paths of {streams[0].finder.max_length} or more edges were streamed: on them the search "
-        "and the calls tried one edge at a time. The score is exact.",
+        "improvable_edges": improvable,
+        "approximation": "The paths were streamed: the search used a sample of them, and then it and the calls tried "
+        "one edge at a time against them all. The score is exact.",
     }
-    return Ties(state, np.where(gains >= -TIE, np.arange(len(gains)), NEVER), []), record
+    return Ties(state, _by_edge(is_pp, np.where(gains >= -TIE, np.arange(len(gains)), NEVER)), []), record
+
+
+def _by_edge(is_pp: np.ndarray, first_seen: np.ndarray) -> np.ndarray:
+    table = np.full(possible(is_pp).shape, NEVER)
+    table[possible(is_pp)] = first_seen
+    return table

@@ -65,17 +65,15 @@ class PublishedModel:
         tables[:, 0, 0] = np.maximum(tables[:, 0, 0] + unexplained, 0)
         explains, never, free = (1, options.explaining_path / options.unused_path), (1, 0), (1, 1)
         weights = np.array([(explains, never), (never, explains), (free, free)])
-        ends = np.column_stack([self.study.network.source, self.study.network.target])
-        return SignedOr(offsets, steps, np.repeat(classes, counts), weights, tables, ends)
+        return SignedOr(offsets, steps, np.repeat(classes, counts), weights, tables)
 
-    def edge_graph(self) -> FactorGraph:
-        """The edges and their evidence alone."""
-        logs = np.where(self.allowed(), self.edge_evidence()[:, None] * (SIGN != 0), -np.inf)
-        return edge_graph(self.study.network.is_pp, logs)
+    def edge_logs(self) -> np.ndarray:
+        """(edges, STATES): what each state of an edge adds to the score."""
+        return np.where(self.allowed(), self.edge_evidence()[:, None] * (SIGN != 0), -np.inf)
 
     def graph(self, candidates: Candidates) -> FactorGraph:
         """The whole factor graph over these pairs."""
-        graph = self.edge_graph()
+        graph = edge_graph(self.study.network.is_pp, self.edge_logs())
         graph.add(self.factors(candidates))
         return graph
 

@@ -1,38 +1,64 @@
 """Climbing on more paths than are worth holding. Each pass finds them afresh, a few blocks at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from factorgraph import FactorGraph
+from factorgraph.arrays import offsets_of, spans
 from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.moves import TIE
-from jitkit import in_threads
-from knockon.candidates import Finder
+from factorgraph.signed_or.position import conditionals, position
+from jitkit import in_threads, thread_limit
+from knockon.candidates import Candidates, Finder, runs_of
 from knockon.pairs import Pairs
 from knockon.progress import track
 from knockon.published.model import PublishedModel
+from pathfinding import Paths
 
-_FEWEST_PASSES = 10
+Value = TypeVar("Value")
+
+_FEWEST_PASSES = 8
 _PASSES = 30  # at effort 1, unless they would look at more paths than this:
-_WORK = 1.2e9
-_BLOCKS_AT_ONCE = 4
+_WORK = 5e8
+_BLOCKS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
 class Stream:
-    """The factors of some pairs, a block at a time."""
+    """The factors of some pairs, which each have a path."""
 
     model: PublishedModel
     finder: Finder
     pairs: Pairs
     counts: np.ndarray
 
-    def __iter__(self) -> Iterator[SignedOr]:
-        return (self.model.factors(candidates) for _, candidates in self.finder.blocks(self.pairs, self.counts))
+    def map(self, work: Callable[[SignedOr], Value]) -> Iterator[Value]:
+        """One pass: the `work` on each block, in order. A block lives only in the thread that works on it."""
+
+        def on_block(run: slice) -> Value:
+            with thread_limit(1):
+                return work(self.model.factors(self.finder.find(self.pairs[run], self.counts[run])))
+
+        runs = runs_of(self.counts)
+        for first in range(0, len(runs), _BLOCKS_AT_ONCE):
+            yield from in_threads(on_block, runs[first : first + _BLOCKS_AT_ONCE])
+
+    def sample(self, paths: int) -> SignedOr:
+        """The factors with about this many paths in all: those that have the most keep only some, evenly spaced."""
+        rising = np.sort(self.counts)
+        most = np.ceil(((paths - offsets_of(rising)[:-1]) / np.arange(len(rising), 0, -1)).max())
+
+        def thinned(block: SignedOr) -> np.ndarray:
+            counts = np.diff(block.offsets)
+            kept = np.minimum(counts, int(most))
+            within = spans(0 * kept, kept) * counts.repeat(kept) // kept.repeat(kept)
+            return block.steps.take(block.offsets[:-1].repeat(kept) + within, axis=0)
+
+        found = Paths(offsets_of(np.minimum(self.counts, int(most))), np.concatenate(list(self.map(thinned))))
+        return self.model.factors(Candidates(self.pairs, found))
 
 
 class Survey(NamedTuple):
@@ -47,15 +73,13 @@ def survey(stream: Stream, edges: FactorGraph, state: np.ndarray) -> Survey:
     """One pass. `edges` is the graph of the edges alone."""
 
     def look(block: SignedOr) -> tuple[float, np.ndarray]:
-        logs = np.zeros(len(edges.unary))
-        block.add_conditionals(state, edges.starts, logs)
-        return block.score(state), logs
+        land, at = position(block, np.zeros(len(edges.unary)), edges.starts, state)
+        return at.values.sum(), conditionals(land, at)
 
-    score, logs, blocks = edges.score(state), edges.unary, iter(stream)
-    while batch := in_threads(look, islice(blocks, _BLOCKS_AT_ONCE)):
-        for block_score, block_logs in batch:
-            score, logs = score + block_score, logs + block_logs
-    return Survey(state, score, logs - np.repeat(logs[edges.starts[:-1] + state], edges.cardinalities))
+    score, logs = edges.score(state), edges.unary
+    for block_score, block_logs in stream.map(look):
+        score, logs = score + block_score, logs + block_logs
+    return Survey(state, float(score), logs - np.repeat(logs[edges.starts[:-1] + state], edges.cardinalities))
 
 
 def climb(stream: Stream, edges: FactorGraph, state: np.ndarray) -> tuple[Survey, int]:
@@ -64,7 +88,7 @@ def climb(stream: Stream, edges: FactorGraph, state: np.ndarray) -> tuple[Survey
     Edges that move together can undo each other's gain, so the share follows how much of the promised gain came true.
     """
     options = stream.finder.options
-    rng, share, passes = np.random.default_rng(options.seed), 0.4, 1
+    rng, share, passes = np.random.default_rng(options.seed), 0.7, 1
     best = here = survey(stream, edges, state)
     allowed = max(_FEWEST_PASSES, round(options.effort * min(_PASSES, _WORK / stream.counts.sum())))
     for _ in track(range(allowed), "Passes"):

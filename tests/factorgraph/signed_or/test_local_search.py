@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from factorgraph import FactorGraph, GraphError, Semiring
+from factorgraph import FactorGraph, Semiring
 from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.parity import Parities
 from factorgraph.signed_or.search import NEVER, Search
@@ -27,8 +27,7 @@ def random_graph(seed, variables=6, factors=6, longest=3):
     graph.unary[graph.starts[:-1] + 1] = 0
     graph.unary[graph.starts[-3] :] = 0
     classes, tables = rng.integers(4, size=len(steps)).astype(np.uint16), rng.normal(0, 3, (factors, 2, 2))
-    ends = rng.integers(4, size=(variables, 2)) if seed % 2 else None
-    return graph, graph.add(SignedOr(np.append(0, counts.cumsum()), steps, classes, weights, tables, ends))
+    return graph, graph.add(SignedOr(np.append(0, counts.cumsum()), steps, classes, weights, tables))
 
 
 def every_score(graph, group):
@@ -85,6 +84,7 @@ def test_components_and_wandering_find_the_states_of_all_best_assignments(seed):
 def test_parities_fix_the_signs_that_no_harmless_flip_changes_and_group_the_others(seed):
     rng = np.random.default_rng(seed)
     paths = np.array([np.where(rng.random(4) < 0.8, rng.permutation(8)[:4], -1) for _ in range(rng.integers(3, 9))])
+    paths = -np.sort(-paths)
     flips = np.array([(*flip, 0) for flip in itertools.product([0, 1], repeat=8)])
     flips = flips[(flips[:, paths].sum(axis=2) % 2 == 0).all(axis=1), :8]
     parities = Parities(8)
@@ -103,10 +103,3 @@ def test_a_group_with_no_paths_is_accepted_and_left_alone():
     nothing = np.empty((0, 2), np.int32), np.empty(0, np.uint16), np.empty((0, 2, 2))
     group = graph.add(SignedOr(np.zeros(2, int), *nothing, np.zeros((1, 2, 2))))
     assert group.improve(np.array([2]), graph.unary, graph.starts, 1.0, 0).tolist() == [2]
-
-
-def test_ends_that_miss_a_variable_are_refused():
-    graph, group = random_graph(1)
-    group.ends = group.ends[:1]
-    with pytest.raises(GraphError, match="ends"):
-        graph.add(group)
