@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 import pandas as pd
 
@@ -60,14 +61,22 @@ def read_graphml(path: Path) -> EdgeFile:
     """Read GraphML. Nodes that are only numbered, as Cytoscape and igraph write them, go by their `name`."""
     import networkx as nx
 
+    def stated(node: str | None) -> str:
+        if node is None:
+            raise ValueError("a node has no id, or an edge lacks its source or target")
+        return node
+
     with open_bytes(path) as file:
-        try:
-            graph = nx.read_graphml(io.BytesIO(file.read()), force_multigraph=True)
-        except (nx.NetworkXError, KeyError, ValueError) as error:
-            raise InputError(
-                f"{path} cannot be read as GraphML ({error}). "
-                "Export it again, with every edge directed and every value of its declared type."
-            ) from error
+        content = file.read()
+    try:
+        graph = nx.read_graphml(io.BytesIO(content), node_type=stated, force_multigraph=True)
+    except (nx.NetworkXError, KeyError, ValueError) as error:
+        raise InputError(
+            f"{path} cannot be read as GraphML ({error}). "
+            "Export it again, with every edge directed and every value of its declared type."
+        ) from error
+    if len(ElementTree.fromstring(content).findall("{*}graph")) > 1:
+        raise InputError(f"{path} holds several graphs. Export the one that you want to a file of its own.")
     names = nx.get_node_attributes(graph, "name")
     if len(names) == len(graph) and all(re.fullmatch(r"n?\d+", node) for node in graph):
         graph = nx.relabel_nodes(graph, names)

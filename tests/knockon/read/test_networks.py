@@ -84,6 +84,8 @@ def test_graphml_has_the_defaults_and_the_encoding_that_it_declares(tmp_path):
         ("n.graphml", GRAPHML.replace(">1<", ">7<"), r"edge 2 \(B to C\): sign is 7"),
         ("n.graphml", GRAPHML.replace(">1<", ">up<"), "'up'.* its declared type"),
         ("n.graphml", GRAPHML.replace('"C"', '"C" directed="false"'), "every edge directed"),
+        ("n.graphml", GRAPHML.replace('source="B" ', ""), "lacks its source"),
+        ("n.graphml", GRAPHML.replace("</graph>", '</graph><graph edgedefault="directed"/>'), "several graphs"),
         ("n.eda", "Strength\nA (pp) B = 0.82\nB (pd) C = 0.5\n", "edge attributes"),
         ("n.txt", "protein1 protein2 fusion combined_score\nA B 0 900\nA C 400\n", "row 3: there are fewer cells"),
     ],
