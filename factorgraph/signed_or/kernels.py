@@ -17,7 +17,7 @@ from jitkit import kernel
 Triple = tuple[float, float, float]
 Outcomes = tuple[float, float, float, float]
 
-TILE = 128  # a tile takes whole factors until it has this many paths
+TILE = 128  # a tile takes whole factors until it has this many paths or factors
 _RATIO = 1e30  # the largest ratio that a summed message keeps
 _SPAN = 200.0  # and the largest log ratio that a summed table keeps to its first entry
 _SPILL = 1e200  # where a running product moves into its log
@@ -32,6 +32,8 @@ class Factors(NamedTuple):
 
 
 class Tile(NamedTuple):
+    paths: np.ndarray  # which paths it holds
+    offsets: np.ndarray  # and where each of its factors starts among them
     cavities: np.ndarray  # (places, triple, paths): each step's belief without this path's message
     stretches: np.ndarray  # (places + 1, triple, paths): the first so many steps, joined
     messages: np.ndarray  # (places, sign, paths)
@@ -117,6 +119,7 @@ def sweep(
     factors: Factors,
     first: int,
     stop: int,
+    idle: np.ndarray,
     lanes: np.ndarray,
     damping: float,
     m: bool,
@@ -128,54 +131,76 @@ def sweep(
     """Update the `stored` messages of factors `first` to `stop - 1`, and fill their `sums` and `signs`.
 
     With a `damping` of 1 the messages stay, and `sums.paths` has a row for each path rather than for each class.
+    The paths of `idle` classes are passed over, and say nothing.
     """
-    offsets, steps, classes, weights, tables = factors
+    _, steps, classes, weights, tables = factors
     while first < stop:
-        last = first + 1
-        while last < stop and offsets[last] - offsets[first] < TILE:
-            last += 1
-        begin, end = offsets[first], offsets[last]
-        size = end - begin
-        _gather(steps[begin:end], classes[begin:end], stored[begin:end], lanes, weights, tile)
+        last, size = _choose(factors, first, stop, idle, 0.0 if m else 1.0, stored, tile)
+        paths = tile.paths[:size]
+        _gather(paths, steps, classes, stored, lanes, weights, tile)
         for place in range(steps.shape[1]):
             _extend(
                 tile.cavities[place], tile.messages[place], tile.stretches[place], tile.stretches[place + 1], size, m
             )
         _switch(tile.stretches[-1], tile.weights, tile.switches, size, m)
-        _combine(
-            offsets[first : last + 1], tables[first:last], tile.switches, tile.later, tile.values, signs[first:last], m
-        )
+        if m:  # Two copies, each of which knows its semiring: these loops are not vectorised.
+            _combine(tables[first:last], tile, signs[first:last], True)
+        else:
+            _combine(tables[first:last], tile, signs[first:last], False)
         _weigh(tile.stretches[-1], tile.weights, tile.values, tile.switches, size, m)
-        for path in range(size):
-            row = begin + path if damping == 1 else classes[begin + path]
+        for i, path in enumerate(paths):
+            row = path if damping == 1 else np.uint64(classes[path])
             for column in range(3):
-                sums.paths[row, column] += tile.switches[column, path]
+                sums.paths[row, column] += tile.switches[column, i]
         if damping < 1:
             for place in range(steps.shape[1] - 1, -1, -1):
                 _reply(tile.stretches[place], tile.cavities[place], tile.values, size, m)
                 for sign in range(2):
                     _damp(tile.messages[place, sign], tile.cavities[place, sign], damping, size, m)
-            _scatter(steps[begin:end], tile.messages, stored[begin:end], sums.products, sums.spilled, m)
+            _scatter(paths, steps, tile.messages, stored, sums, m)
         first = last
 
 
 @kernel
+def _choose(
+    factors: Factors, first: int, stop: int, idle: np.ndarray, one: float, stored: np.ndarray, tile: Tile
+) -> tuple[int, int]:
+    """Fill the tile with factors from `first` on. Returns the factor after its last, and its number of paths."""
+    last, size, messages = first, 0, stored.reshape(len(stored), 2 * stored.shape[1])
+    while last < stop and max(size, last - first) < TILE:
+        for path in range(np.uint64(factors.offsets[last]), np.uint64(factors.offsets[last + 1])):
+            if idle[factors.classes[path]]:
+                for message in range(messages.shape[1]):
+                    messages[path, message] = one
+            else:
+                tile.paths[size] = path
+                size += 1
+        last += 1
+        tile.offsets[last - first] = size
+    return last, size
+
+
+@kernel
 def _gather(
-    steps: np.ndarray, classes: np.ndarray, stored: np.ndarray, lanes: np.ndarray, weights: np.ndarray, tile: Tile
+    paths: np.ndarray,
+    steps: np.ndarray,
+    classes: np.ndarray,
+    stored: np.ndarray,
+    lanes: np.ndarray,
+    weights: np.ndarray,
+    tile: Tile,
 ) -> None:
     """Copy the paths' beliefs, messages and weights into the tile. Padding gets lane 0, which is surely plus."""
     beliefs, messages, own = tile.cavities, tile.messages, tile.weights
     for place in range(steps.shape[1]):
-        for i in range(len(steps)):
-            lane = np.uint32(steps[i, place] + 1)
-            beliefs[place, 0, i], beliefs[place, 1, i], beliefs[place, 2, i] = (
-                lanes[lane, 0],
-                lanes[lane, 1],
-                lanes[lane, 2],
-            )
-            messages[place, 0, i], messages[place, 1, i] = stored[i, place, 0], stored[i, place, 1]
-    for i in range(len(steps)):
-        kind = classes[i]
+        for i in range(len(paths)):
+            path = paths[i]
+            lane = np.uint32(steps[path, place] + 1)
+            plus, minus, neither = lanes[lane, 0], lanes[lane, 1], lanes[lane, 2]
+            beliefs[place, 0, i], beliefs[place, 1, i], beliefs[place, 2, i] = plus, minus, neither
+            messages[place, 0, i], messages[place, 1, i] = stored[path, place, 0], stored[path, place, 1]
+    for i in range(len(paths)):
+        kind = classes[paths[i]]
         own[0, i], own[1, i] = weights[kind, 0, 0], weights[kind, 1, 0]
         own[2, i], own[3, i] = weights[kind, 0, 1], weights[kind, 1, 1]
 
@@ -205,21 +230,15 @@ def _switch(whole: np.ndarray, weights: np.ndarray, switches: np.ndarray, size: 
         switches[0, i], switches[1, i], switches[2, i] = _normalised(on[0], on[1], off, m)
 
 
-@kernel
-def _combine(
-    offsets: np.ndarray,
-    tables: np.ndarray,
-    switches: np.ndarray,
-    later: np.ndarray,
-    values: np.ndarray,
-    signs: np.ndarray,
-    m: bool,
-) -> None:
+@kernel(forceinline=True)
+def _combine(tables: np.ndarray, tile: Tile, signs: np.ndarray, m: bool) -> None:
     """Each OR's messages to its switches: the weight of each outcome before a path, times its value after it."""
     one, zero = (0.0, -np.inf) if m else (1.0, 0.0)
+    switches, later, values = tile.switches, tile.later, tile.values
     for factor in range(len(tables)):
-        begin, end = offsets[factor] - offsets[0], offsets[factor + 1] - offsets[0]
-        after = _outcomes((tables[factor, 0], tables[factor, 1], tables[factor, 2], tables[factor, 3]), m)
+        begin, end = tile.offsets[factor], tile.offsets[factor + 1]
+        after = tables[factor, 0], tables[factor, 1], tables[factor, 2], tables[factor, 3]
+        after = _outcomes(after, m) if begin < end else after
         for path in range(end - 1, begin - 1, -1):
             i = np.uint32(path)
             later[i, 0], later[i, 1], later[i, 2], later[i, 3] = after
@@ -280,14 +299,16 @@ def _damp(messages: np.ndarray, fresh: np.ndarray, damping: float, size: int, m:
 
 @kernel
 def _scatter(
-    steps: np.ndarray, messages: np.ndarray, stored: np.ndarray, products: np.ndarray, spilled: np.ndarray, m: bool
+    paths: np.ndarray, steps: np.ndarray, messages: np.ndarray, stored: np.ndarray, sums: Sums, m: bool
 ) -> None:
-    for i in range(len(steps)):
-        for place in range(steps.shape[1]):
-            if steps[i, place] >= 0:
-                step = np.uint32(steps[i, place])
+    products, spilled, _ = sums
+    for place in range(steps.shape[1]):
+        for i in range(len(paths)):
+            path = paths[i]
+            if steps[path, place] >= 0:
+                step = np.uint32(steps[path, place])
                 for sign in range(2):
-                    stored[i, place, sign] = message = np.float32(messages[place, sign, i])
+                    stored[path, place, sign] = message = np.float32(messages[place, sign, i])
                     product = _mul(products[step, sign], np.float64(message), m)
                     if not m and not 1 / _SPILL < product < _SPILL:
                         spilled[step, sign] += np.log(product)

@@ -29,6 +29,7 @@ class PathMessages(Messages):
 
     Attributes:
         by_class: After a summing sweep, its `PathBeliefs` with the paths of each class added up, to learn weights by.
+            A class with the weights (1, 0) for both signs changes nothing, so it costs little and counts as 0.
     """
 
     by_class: PathBeliefs
@@ -36,7 +37,7 @@ class PathMessages(Messages):
     def __init__(self, group: "SignedOr", starts: np.ndarray, semiring: Semiring) -> None:
         self._group, self._starts, self._maximise = group, starts, semiring is Semiring.MAX
         self._one, zero = (0, -np.inf) if self._maximise else (1, 0)
-        self._stored = np.full((*group.steps.shape, 2), self._one, np.float32)
+        self._stored = np.empty((*group.steps.shape, 2), np.float32)
         self._signs = np.empty((len(group), 2, 2), np.float32)
 
         steps = (int(group.steps.max(initial=-1)) | 1) + 1 if len(group.steps) else 0
@@ -49,9 +50,14 @@ class PathMessages(Messages):
         chunks = min(MOST_CHUNKS, 2 ** int(np.log2(1 + len(group.steps) / (CHUNK_PATHS + 2 * steps))))
         self._bounds = np.searchsorted(group.offsets, np.linspace(0, len(group.steps), chunks + 1))
         self._bounds[-1] = len(group)
+        in_threads(lambda part: part.fill(self._one), np.array_split(self._stored, chunks))
         places, width = group.steps.shape[1], kernels.TILE + int(np.diff(group.offsets).max(initial=0))
         shapes = [(*shape, width) for shape in [(places, 3), (places + 1, 3), (places, 2), (4,), (3,), (3,)]]
-        self._tiles = [kernels.Tile(*map(np.empty, [*shapes, (width, 4)])) for _ in range(chunks)]
+        shapes.append((width, 4))
+        self._tiles = [
+            kernels.Tile(np.empty(width, np.uint64), np.zeros(kernels.TILE + 1, np.int64), *map(np.empty, shapes))
+            for _ in range(chunks)
+        ]
         for tile in self._tiles:
             tile.stretches[0] = self._lanes[0, :, None]
 
@@ -81,13 +87,14 @@ class PathMessages(Messages):
         """Sweep, and return each chunk's log messages to every step, and its beliefs by class or `by_path`."""
         factors, maximise = self._group.arrays(logs=self._maximise), self._maximise
         kernels.split_lanes(beliefs, self._starts, maximise, self._lanes[1:])
+        idle = np.all(self._group.weights == [1, 0], axis=(1, 2)) & (by_path is None)
 
         def work(chunk: int) -> tuple[np.ndarray, np.ndarray]:
             shape, (first, stop) = (len(self._lanes) - 1, 2), self._bounds[chunk : chunk + 2]
             found = np.zeros((len(factors.weights), 3)) if by_path is None else by_path
             sums = kernels.Sums(np.full(shape, self._one, float), np.zeros(shape), found)
             memory = self._tiles[chunk], self._stored, sums, self._signs
-            kernels.sweep(factors, first, stop, self._lanes, damping, maximise, *memory)
+            kernels.sweep(factors, first, stop, idle, self._lanes, damping, maximise, *memory)
             return sums.products if maximise else np.log(sums.products) + sums.spilled, found
 
         return in_threads(work, range(len(self._tiles)))

@@ -50,7 +50,7 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
     record |= {
         "score": score,
         "sweeps": learner.run.sweeps,
-        "unsettled_edges": typical.unsettled,
+        "unsettled_edges": solutions[0].unsettled,
         "restarts": len(solutions) - 1,
     }
     if most:

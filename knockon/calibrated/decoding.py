@@ -10,6 +10,7 @@ from factorgraph.arrays import offsets_of
 from knockon.annotation import DIRECTION, SIGN, Annotation, edge_graph, possible
 from knockon.calibrated.flips import flip_chances, with_flips
 from knockon.calibrated.learning import Learner
+from knockon.parts import in_parts
 from knockon.study import Network
 
 DIRECT_VOTE = 0.3
@@ -94,12 +95,16 @@ def _joint(learner: Learner, allowed: np.ndarray, beliefs: np.ndarray) -> tuple[
 
     usable = np.zeros(2 * len(learner.run.graph) + 1, bool)  # by step, with no detour, and last the padding
     usable[: 2 * len(network)], usable[-1] = (allowed[:, 1::2] | allowed[:, 2::2]).ravel(), True
-    kept = np.logical_and.reduce([usable[column] for column in factors.steps.T])
-    counts = np.add.reduceat(kept, factors.offsets[:-1], dtype=np.int64)
+
+    def plausible(part: slice) -> np.ndarray:
+        return part.start + np.flatnonzero(np.logical_and.reduce([usable[each] for each in factors.steps[part].T]))
+
+    kept = np.concatenate([np.empty(0, int), *in_parts(plausible, len(factors.steps))])
+    counts = np.diff(np.searchsorted(kept, factors.offsets))
     left = {"steps": factors.steps[kept], "classes": factors.classes[kept], "tables": factors.tables[counts > 0]}
     graph.add(replace(factors, offsets=offsets_of(counts[counts > 0]), **left))
 
-    effort = 0.25 * finder.options.effort * min(1, np.sqrt(FULL_SEARCH_PATHS / max(1, kept.sum())))
+    effort = 0.25 * finder.options.effort * min(1, np.sqrt(FULL_SEARCH_PATHS / max(1, len(kept))))
     start = np.where(allowed, beliefs + TINY, 0).argmax(axis=1)
     best = best_assignment(graph, method="loopy", start=start, effort=effort, seed=finder.options.seed, max_sweeps=8)
     return best.assignment, best.score

@@ -14,6 +14,7 @@ from factorgraph import FactorGraph
 from factorgraph.signed_or import SignedOr
 from jitkit import kernel
 from knockon.pairs import Pairs
+from knockon.parts import in_parts
 from knockon.study import Network
 from pathfinding import MixedGraph
 
@@ -88,15 +89,39 @@ def add_detours(graph: FactorGraph, listed: SignedOr, experiment: np.ndarray, ne
     variables = graph.add_variables(np.full(kept.sum(), 3))
     pair, step, route = (each[kept[route]] for each in (pair, step, route))
     first = 2 * variables[(np.cumsum(kept) - 1)[route]]
-    added = np.cumsum(np.bincount(pair + 1, minlength=len(listed) + 1))
-    places = listed.offsets[pair + 1]
-    steps = np.insert(listed.steps, places, -1, axis=0)
-    if len(pair):
-        steps[places + np.arange(len(pair)), :2] = np.column_stack([first, step])
-    classes = np.insert(listed.classes, places, len(listed.weights))
-    graph.add(SignedOr(listed.offsets + added, steps, classes, np.ones((len(listed.weights) + 1, 2, 2)), listed.tables))
+    offsets = listed.offsets + np.cumsum(np.bincount(pair + 1, minlength=len(listed) + 1))
+    steps, classes = np.empty((offsets[-1], listed.steps.shape[1]), np.int32), np.empty(offsets[-1], np.uint16)
+    old, added = (listed.offsets, listed.steps, listed.classes), (first, step, len(listed.weights))
+    in_parts(lambda pairs: _merge(pairs.start, pairs.stop, *old, *added, offsets, steps, classes), len(listed))
+    graph.add(SignedOr(offsets, steps, classes, np.ones((len(listed.weights) + 1, 2, 2)), listed.tables))
     experiments, columns = np.nonzero(kept.reshape(shape))
     return Detours(variables, experiments, regulators[columns], exists.reshape(shape).sum(axis=1))
+
+
+@kernel
+def _merge(
+    start: int,
+    stop: int,
+    old_offsets: np.ndarray,
+    old_steps: np.ndarray,
+    old_classes: np.ndarray,
+    first: np.ndarray,
+    last: np.ndarray,
+    added_class: int,
+    offsets: np.ndarray,
+    steps: np.ndarray,
+    classes: np.ndarray,
+) -> None:
+    """Write each pair's old paths, and after them its share of the added ones, each a `first` and a `last` step."""
+    for pair in range(start, stop):
+        added_before, old_end = offsets[pair] - old_offsets[pair], old_offsets[pair + 1]
+        for path in range(offsets[pair], offsets[pair + 1]):
+            old = path - added_before
+            classes[path] = old_classes[old] if old < old_end else added_class
+            for place in range(steps.shape[1]):
+                steps[path, place] = old_steps[old, place] if old < old_end else -1
+            if old >= old_end:
+                steps[path, 0], steps[path, 1] = first[path - old_end], last[path - old_end]
 
 
 def _last_steps(offsets: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -57,9 +57,7 @@ class Learner:
         self._admit(longest)
         self._propagate()
         valid, on, self._signs = self.messages.by_class
-        self.model.coefficients = transmission.refit(
-            self.model.coefficients, self._traits, valid[:-1] * (self._lengths <= longest), on[:-1].sum(axis=1)
-        )
+        self.model.coefficients = transmission.refit(self.model.coefficients, self._traits, valid[:-1], on[:-1].sum(1))
         if on[-1].any():
             self.detours.refit(valid[-1], on[-1].sum())
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from knockon.pairs import Pairs
+from knockon.parts import fill
 from knockon.study import Screen
 
 SIZES = 1.5 * 2.0 ** np.arange(5)  # of a change, in units of noise
@@ -20,8 +21,12 @@ SIGNS, CUT_OFF_SIGNS, BELOW_THRESHOLD, UNMEASURED = (len(_CUTS) + offset for off
 
 def row_levels(screen: Screen, scores: np.ndarray) -> np.ndarray:
     """The level of each row of the screen."""
-    levels = np.floor((np.arcsinh(np.nan_to_num(scores)) / np.arcsinh(_CUTS[-1]) + 1) * (len(_CUTS) - 1) / 2 + 1)
-    levels = np.clip(levels, 0, len(_CUTS)).astype(np.uint8)
+
+    def of_scores(part: slice) -> np.ndarray:
+        place = np.arcsinh(np.nan_to_num(scores[part])) / np.arcsinh(_CUTS[-1])
+        return np.clip(np.floor((place + 1) * (len(_CUTS) - 1) / 2 + 1), 0, len(_CUTS))
+
+    levels = fill(np.empty(len(scores), np.uint8), of_scores)
     rows = np.flatnonzero(np.isnan(scores))
     none = np.where([each.unlisted == "cut-off" for each in screen.experiments], CUT_OFF_SIGNS, SIGNS)
     levels[rows] = none[screen.experiment[rows]] + np.sign(screen.log_ratio[rows]) * screen.significant[rows]
@@ -30,12 +35,14 @@ def row_levels(screen: Screen, scores: np.ndarray) -> np.ndarray:
 
 def pair_levels(screen: Screen, levels: np.ndarray, pairs: Pairs) -> np.ndarray:
     """The level of each pair, listed or not. One that was never measured gets `UNMEASURED`."""
+    listed = pairs.row >= 0
+    if listed.all():
+        return levels[pairs.row]
     with_p = np.bincount(screen.experiment[levels <= len(_CUTS)], minlength=len(pairs.experiments)) > 0
     unlisted = np.array([each.unlisted for each in pairs.experiments])
     kinds = [unlisted == "unmeasured", unlisted == "cut-off", with_p]
     left_out = np.select(kinds, [UNMEASURED, CUT_OFF_SIGNS, BELOW_THRESHOLD], SIGNS).astype(np.uint8)
     found = np.where(screen.measured[pairs.gene], left_out[pairs.experiment], np.uint8(UNMEASURED))
-    listed = pairs.row >= 0
     found[listed] = levels[pairs.row[listed]]
     return found
 

@@ -5,6 +5,7 @@ from scipy.special import ndtri
 
 from knockon.completion import Grid, complete
 from knockon.evidence import noise_width
+from knockon.parts import fill, in_parts
 from knockon.study import Screen
 
 PROGRAMMES = 5  # at most: those that the screen does not support fade
@@ -21,7 +22,10 @@ def scores(screen: Screen, near: np.ndarray) -> np.ndarray:
     standard error, less what the screen's broad programmes predict. Noise and programmes are learned away from the
     `near` rows, so that they do not swallow the regulons.
     """
-    found = (-ndtri(np.maximum(screen.p_value, 1e-300) / 2) * np.sign(screen.log_ratio)).astype(np.float32)
+    found = fill(
+        np.empty(len(screen), np.float32),
+        lambda part: -ndtri(np.maximum(screen.p_value[part], 1e-300) / 2) * np.sign(screen.log_ratio[part]),
+    )
     is_full = np.array([each.has_all_ratios for each in screen.experiments], bool)
     full = is_full[screen.experiment]
     if not full.any():
@@ -54,12 +58,23 @@ def _moderated(ratio: np.ndarray, quantile: np.ndarray, experiment: np.ndarray) 
 
     So a tiny change does not count as a large one just because it was measured precisely.
     """
-    known = (ratio != 0) & (quantile != 0)
-    log_error = np.log(np.abs(ratio), where=known, out=np.zeros_like(ratio))
-    log_error -= np.log(np.abs(quantile), where=known, out=np.zeros_like(ratio))
-    typical = np.bincount(experiment, log_error) / np.maximum(np.bincount(experiment, known), 1)
-    relative = np.exp(np.minimum(typical.astype(np.float32)[experiment] - log_error, 20))
-    return known * quantile * np.sqrt((1 + MODERATION**2) / (1 + (MODERATION * relative) ** 2))
+    known, experiments = (ratio != 0) & (quantile != 0), experiment.max() + 1
+
+    def log_error(part: slice) -> np.ndarray:
+        top, bottom = (np.log(np.where(known[part], np.abs(each[part]), 1)) for each in (ratio, quantile))
+        return top - bottom
+
+    def sums(part: slice) -> list[np.ndarray]:
+        return [np.bincount(experiment[part], each, experiments) for each in (log_error(part), known[part])]
+
+    total, count = np.sum(in_parts(sums, len(ratio)), axis=0)
+    typical = (total / np.maximum(count, 1)).astype(np.float32)
+
+    def moderated(part: slice) -> np.ndarray:
+        relative = np.exp(np.minimum(typical[experiment[part]] - log_error(part), 20))
+        return known[part] * quantile[part] * np.sqrt((1 + MODERATION**2) / (1 + (MODERATION * relative) ** 2))
+
+    return fill(np.empty_like(quantile), moderated)
 
 
 def _null_width(values: np.ndarray, far: np.ndarray) -> float:

@@ -11,6 +11,7 @@ from scipy.special import expit
 from jitkit import kernel
 from knockon.candidates import Candidates, Finder
 from knockon.options import LONGEST
+from knockon.parts import in_parts
 from knockon.read import find_genes
 from knockon.responses import CHANGED, SILENT, UNKNOWN
 
@@ -68,7 +69,12 @@ def path_classes(finder: Finder, context: Context, candidates: Candidates) -> np
         if not each.gain and backed_up.issuperset(each.genes):
             knockouts[index] = _BACKED_UP
     classes = np.empty(len(candidates.paths.steps), np.uint16)
-    _classify(*candidates.paths, pairs.experiment, pairs.gene, context, knockouts, classes)
+    offsets, steps = candidates.paths
+
+    def work(part: slice) -> None:
+        _classify(offsets[part.start :], steps, pairs.experiment[part], pairs.gene[part], context, knockouts, classes)
+
+    in_parts(work, len(pairs))
     return classes
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from jitkit import in_threads
 from knockon.errors import TooLargeError
 from knockon.evidence import noise_width, without_zeros
+from knockon.parts import compacted, fill
 from knockon.read.effects import EffectFile
-from knockon.read.parts import compacted, fill
 from knockon.study import Experiment
 from knockon.wording import count, listing
 

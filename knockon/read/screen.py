@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from knockon.parts import occurring
 from knockon.read.measurements import Pooled, Rows
-from knockon.read.parts import occurring
 from knockon.study import Experiment, Screen, Unlisted
 from knockon.wording import count, listing
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from knockon.errors import InputError
+from knockon.parts import fill, occurring
 from knockon.read.columns import CODES, GAINS, MISSING, NUMBER, RANGES, SYNONYMS, locate, plain
 from knockon.read.delimited import Kind
-from knockon.read.parts import fill, occurring
 from knockon.read.sheet import Sheet, Source, open_sheet
 from knockon.wording import listing
 

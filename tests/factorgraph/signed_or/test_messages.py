@@ -48,17 +48,31 @@ def full_table(graph, factor, semiring):
     return np.log(values).reshape(graph.cardinalities)
 
 
+def exact_beliefs(graph, factor, semiring):
+    joint = full_table(graph, factor, semiring) + sum(np.ix_(*np.split(graph.unary, graph.starts[1:-1])))
+    reduce = np.max if semiring is Semiring.MAX else logsumexp
+    expected = [reduce(joint, tuple(set(range(5)) - {variable})) for variable in range(5)]
+    return np.concatenate([logs - logs.max() for logs in expected])
+
+
 @pytest.mark.parametrize("semiring", Semiring)
 @pytest.mark.parametrize("seed", range(12))
 def test_messages_equal_those_of_the_full_table_on_disjoint_paths(seed, semiring):
     graph, factor = random_factor(np.random.default_rng(seed), disjoint=True)
-    joint = full_table(graph, factor, semiring) + sum(np.ix_(*np.split(graph.unary, graph.starts[1:-1])))
-    reduce = np.max if semiring is Semiring.MAX else logsumexp
-    expected = [reduce(joint, tuple(set(range(5)) - {variable})) for variable in range(5)]
 
     beliefs = Propagation(graph, semiring).run(60, damping=[0, 0.3, 0.5][seed % 3], tolerance=1e-9).beliefs
 
-    assert beliefs == pytest.approx(np.concatenate([logs - logs.max() for logs in expected]), abs=1e-5)
+    assert beliefs == pytest.approx(exact_beliefs(graph, factor, semiring), abs=1e-5)
+
+
+@pytest.mark.parametrize("semiring", Semiring)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_path_that_can_no_longer_be_on_takes_back_its_messages(seed, semiring):
+    graph, factor = random_factor(np.random.default_rng(seed), disjoint=True)
+    run = Propagation(graph, semiring).run(5)
+    factor.weights[seed % len(factor.weights)] = [1, 0]
+    run.run(60, tolerance=1e-9)
+    assert run.beliefs == pytest.approx(exact_beliefs(graph, factor, semiring), abs=1e-5)
 
 
 @pytest.mark.parametrize("semiring", Semiring)

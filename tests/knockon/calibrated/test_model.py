@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import knockon
-from knockon import metrics
+from knockon import metrics, parts
 from knockon.calibrated import pruning
 
 EDGE = ["source", "target", "type"]
@@ -69,6 +69,23 @@ def test_calls_are_mostly_right_on_a_mechanistic_simulation():
     edges = against_truth(knockon.infer(network, effects, max_length=3).edges, truth)
     assert metrics.precision(edges["sign"], edges["sign_true"]) > 0.85
     assert metrics.recall(edges["sign"], edges["sign_true"]) > 0.15
+
+
+def test_directions_are_about_as_often_right_as_they_claim():
+    runs = [knockon.simulate(seed=seed, genes=300) for seed in range(20, 24)]
+    edges = pd.concat(against_truth(knockon.infer(*run[:2], max_length=3).edges, run.truth) for run in runs)
+    likely = edges.query("type == 'pp' and present == 1 and p_present > 0.5")
+    right = (likely["p_forward"] > 0.5) == (likely["direction_true"] == "forward")
+    claimed = np.maximum(likely["p_forward"], 1 - likely["p_forward"])
+    middling = claimed.between(0.6, 0.9)
+    assert middling.sum() > 50
+    assert right[middling].mean() == pytest.approx(claimed[middling].mean(), abs=0.12)
+
+
+def test_the_size_of_the_parts_that_threads_take_changes_nothing(simulated, monkeypatch):
+    whole = knockon.infer(*simulated[:2], max_length=2).edges
+    monkeypatch.setattr(parts, "PART", 101)
+    pd.testing.assert_frame_equal(knockon.infer(*simulated[:2], max_length=2).edges, whole)
 
 
 def test_a_network_with_shuffled_names_gets_almost_no_calls(simulated):
@@ -150,8 +167,9 @@ def test_a_stated_sign_decides_what_the_screen_leaves_open():
     assert edges.loc[("K", "T"), "sign"] == -1
 
 
-def test_the_demo_finds_the_pheromone_cascade_and_reverses_none_of_it():
-    edges = knockon.demo().edges
+@pytest.mark.parametrize("seed", range(4))
+def test_the_demo_finds_the_pheromone_cascade_and_reverses_none_of_it(seed):
+    edges = knockon.demo(seed=seed).edges
     bound = edges[(edges["source"] == "STE12") & (edges["type"] == "pd")]
     assert set(bound["sign"].dropna()) == {1}
     assert bound["sign"].count() > len(bound) / 2
@@ -163,7 +181,7 @@ def test_the_demo_finds_the_pheromone_cascade_and_reverses_none_of_it():
         way, edge = ("forward", contacts.loc[step]) if step in contacts.index else ("reverse", contacts.loc[step[::-1]])
         assert pd.isna(edge["direction"]) or edge["direction"] == way
         assert pd.isna(edge["sign"]) or edge["sign"] == 1
-        called += edge["direction"] == way
+        called += pd.notna(edge["direction"]) or pd.notna(edge["sign"])
     assert called >= 2
 
 

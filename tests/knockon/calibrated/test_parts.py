@@ -5,13 +5,15 @@ import itertools
 import numpy as np
 import pytest
 
+from knockon.annotation import DIRECTION
 from knockon.calibrated import levels, pruning, transmission
 from knockon.calibrated.background import Background
 from knockon.calibrated.detours import fold_detours
+from knockon.calibrated.edge_priors import edge_priors
 from knockon.calibrated.senders import ACTIVE, Classes, Senders
 from knockon.completion import complete
 from knockon.pairs import Pairs
-from knockon.study import Experiment
+from knockon.study import Experiment, Network
 
 
 def grid_pairs(experiments, genes):
@@ -59,6 +61,19 @@ def test_an_arcs_prior_is_the_exact_posterior_given_its_senders_other_arcs():
             weight *= np.prod(1 - active + others @ sends)
             total, expected = total + weight, expected + weight * sends
         assert found[arc] == pytest.approx(expected / total, rel=1e-4)
+
+
+@pytest.mark.parametrize("way", [1, -1], ids=["towards the regulator", "away from it"])
+def test_the_way_that_signals_flow_is_learned_and_carried_over_to_edges_with_no_evidence(way):
+    pairs = np.arange(1, 401).reshape(-1, 2)  # Each second gene binds DNA, and only half of the contacts are heard.
+    source, target = np.vstack([pairs, pairs[:, ::-1] * [1, 0]]).T
+    is_pp, unknown = np.arange(400) < 200, np.full(400, np.nan)
+    _, contacts = edge_priors(Network(source, target, is_pp, unknown, unknown, unknown), hard=False)
+    evidence = np.ones((400, 5))
+    evidence[:100, way == DIRECTION] = 100
+    for _ in range(10):
+        prior = contacts.update(evidence)[100:]
+    assert np.all(prior @ (way == DIRECTION) > 2 * prior @ (-way == DIRECTION))
 
 
 def test_the_transmission_regression_recovers_its_coefficients_and_falls_back_on_the_prior():

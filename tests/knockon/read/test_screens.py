@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from jitkit import thread_limit
+from knockon import parts
 from knockon.errors import InputError
-from knockon.read import parts, read_study
+from knockon.read import read_study
 from tests.knockon.read.views import HEADER, hits, readings, rows, said
 
 

@@ -107,9 +107,9 @@ def test_a_click_on_an_edge_lists_the_effects_that_it_carries(visit, demos):
 def test_a_click_on_a_target_leads_to_the_probabilities_of_its_edge(visit, demos):
     result, folder = demos["calibrated"]
     page = visit(folder)
-    page.locator("#picture [aria-label=BEM2]").click()
+    page.locator("#picture [aria-label=YMR046C]").click()
     page.locator("#details .step").first.click()
-    edge = result.edges.query("target == 'BEM2'").iloc[0]
+    edge = result.edges.query("target == 'YMR046C'").iloc[0]
     for words, value in [("Carries signal", edge["p_present"]), ("Activates", edge["p_activating"])]:
         shown = page.locator(".meter", has_text=words).inner_text().split()[-1]
         assert float(shown.lstrip("<>")) == pytest.approx(value, abs=0.011)

@@ -1,6 +1,7 @@
 """Work on long columns in parts, which fit the cache and can go to any thread."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,17 +9,24 @@ from jitkit import in_threads
 
 PART = 1 << 18
 
+Value = TypeVar("Value")
+
+
+def in_parts(work: Callable[[slice], Value], size: int) -> list[Value]:
+    """`work(part)` for each part of `size` rows, in order."""
+    return in_threads(work, _parts(size))
+
 
 def fill(column: np.ndarray, values: Callable[[slice], np.ndarray]) -> np.ndarray:
     """Put `values(part)` in each part of the column, and return it."""
-    in_threads(lambda part: column.__setitem__(part, values(part)), _parts(len(column)))
+    in_parts(lambda part: column.__setitem__(part, values(part)), len(column))
     return column
 
 
 def occurring(codes: np.ndarray, size: int) -> np.ndarray:
     """Which of `size` codes occur."""
     found = np.zeros(size, bool)
-    in_threads(lambda part: found.__setitem__(codes[part].astype(np.intp), True), _parts(len(codes)))
+    in_parts(lambda part: found.__setitem__(codes[part].astype(np.intp), True), len(codes))
     return found
 
 
