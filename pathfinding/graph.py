@@ -24,6 +24,7 @@ class MixedGraph:
     leaving: Adjacency
     entering: Adjacency
     ending: Adjacency  # the entering steps that may be a path's last
+    closing: Adjacency  # the leaving steps that may be its last but one
 
     @classmethod
     def from_edges(
@@ -42,9 +43,9 @@ class MixedGraph:
             steps = steps[np.argsort(near[steps], kind="stable")]
             return Adjacency(np.searchsorted(near[steps], np.arange(nodes + 1)), far[steps], steps)
 
-        return cls(
-            tail, head, adjacency(steps, tail, head), adjacency(steps, head, tail), adjacency(last_steps, head, tail)
-        )
+        closing = adjacency(steps[np.isin(head[steps], tail[last_steps], kind="table")], tail, head)
+        leaving, entering = adjacency(steps, tail, head), adjacency(steps, head, tail)
+        return cls(tail, head, leaving, entering, adjacency(last_steps, head, tail), closing)
 
     @property
     def nodes(self) -> int:

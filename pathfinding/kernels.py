@@ -21,20 +21,23 @@ class Scratch(NamedTuple):
     nodes: np.ndarray  # the path so far
     steps: np.ndarray
     next_arc: np.ndarray  # at each depth, the next place in the node's adjacency to try
+    bars: np.ndarray  # the rows of `barred` for the nodes inside the path
 
     @classmethod
     def of(cls, graph: MixedGraph, query: Query) -> "Scratch":
         distance, queue, exits_begin, exits_end = np.zeros((4, graph.nodes), np.int32)
-        nodes, steps, next_arc = np.zeros((3, query.max_length), np.int32)
+        nodes, steps, next_arc, bars = np.zeros((4, query.max_length), np.int32)
         exits = np.empty((len(graph.ending.steps), 3), np.int32)
-        return cls(distance, queue, exits_begin, exits_end, exits, np.zeros(graph.nodes, bool), nodes, steps, next_arc)
+        visited = np.zeros(graph.nodes, bool)
+        return cls(distance, queue, exits_begin, exits_end, exits, visited, nodes, steps, next_arc, bars)
 
 
-@kernel
+@kernel(_nrt=False)
 def search(
     leaving: Adjacency,
     entering: Adjacency,
     ending: Adjacency,
+    closing: Adjacency,
     query: Query,
     origins: np.ndarray,
     scratch: Scratch,
@@ -47,47 +50,34 @@ def search(
 
     Returns the number of paths and of tries, as soon as either passes its limit.
     """
-    distance, _, exits_begin, exits_end, exits, visited, nodes, steps, next_arc = scratch
-    barred_row, barred, max_length = query.barred_row, query.barred, query.max_length
+    distance, _, exits_begin, exits_end, _, visited, nodes, steps, next_arc, _ = scratch
     paths = tries = 0
     for origin in origins:
         if query.pair_offsets[origin] == query.pair_offsets[origin + 1]:
             continue
-        _measure_distances(entering, _list_exits(ending, query, origin, scratch), max_length, scratch)
+        _measure_distances(entering, _list_exits(ending, query, origin, scratch), query.max_length, scratch)
         starts = query.starts[query.start_offsets[origin] : query.start_offsets[origin + 1]]
         for start in starts:
             visited[start] = True
         for start in starts:
             depth, nodes[0], arrived = 0, start, True
             while depth >= 0:
-                node = nodes[depth]
+                node, left = nodes[depth], query.max_length - depth - 1
+                arcs = closing if left == 1 else leaving
                 if arrived:
-                    for index in range(exits_begin[node], exits_end[node]):
-                        target, pair = exits[index, 1], exits[index, 2]
-                        allowed = not visited[target]
-                        for inner in range(1, depth + 1 if len(barred) else 0):
-                            row = barred_row[nodes[inner]]
-                            allowed = allowed and not (row >= 0 and barred[row, target])
-                        if allowed:
-                            if len(out):
-                                for place in range(max_length):
-                                    out[cursors[pair], place] = steps[place] if place < depth else -1
-                                out[cursors[pair], depth] = exits[index, 0]
-                            cursors[pair] += 1
-                            paths += 1
+                    paths += _finish(query, scratch, depth, cursors, out)
                     tries += 1 + exits_end[node] - exits_begin[node]
                     if paths > most_paths or tries > most_tries:
                         return paths, tries
-                    next_arc[depth] = leaving.offsets[node]
-                left = max_length - depth - 1
-                arc, stop = next_arc[depth], leaving.offsets[node + 1] if left else 0
-                while arc < stop and (distance[leaving.nodes[arc]] > left or visited[leaving.nodes[arc]]):
+                    next_arc[depth] = arcs.offsets[node]
+                arc, stop = next_arc[depth], arcs.offsets[node + 1] if left else 0
+                while arc < stop and (distance[arcs.nodes[arc]] > left or visited[arcs.nodes[arc]]):
                     arc += 1
                 arrived = arc < stop
                 if arrived:
-                    next_arc[depth], steps[depth] = arc + 1, leaving.steps[arc]
+                    next_arc[depth], steps[depth] = arc + 1, arcs.steps[arc]
                     depth += 1
-                    nodes[depth] = leaving.nodes[arc]
+                    nodes[depth] = arcs.nodes[arc]
                     visited[nodes[depth]] = True
                 else:
                     visited[node] = depth == 0
@@ -95,6 +85,30 @@ def search(
         for start in starts:
             visited[start] = False
     return paths, tries
+
+
+@kernel(forceinline=True, _nrt=False)
+def _finish(query: Query, scratch: Scratch, depth: int, cursors: np.ndarray, out: np.ndarray) -> int:
+    """End the path so far by each last step that is allowed, and return how many those are."""
+    exits, bars, barring, found = scratch.exits, scratch.bars, 0, 0
+    for inner in range(1, depth + 1):
+        bars[barring] = query.barred_row[scratch.nodes[inner]]
+        barring += bars[barring] >= 0
+    for index in range(scratch.exits_begin[scratch.nodes[depth]], scratch.exits_end[scratch.nodes[depth]]):
+        target, pair = np.uint32(exits[index, 1]), np.uint32(exits[index, 2])
+        refused = scratch.visited[target]
+        for bar in range(barring):
+            refused |= query.barred[bars[bar], target]
+        row = np.uint64(cursors[pair])
+        if len(out) and not refused:
+            for place in range(depth):
+                out[row, place] = scratch.steps[place]
+            out[row, depth] = exits[index, 0]
+            for place in range(depth + 1, query.max_length):
+                out[row, place] = -1
+        cursors[pair] += not refused
+        found += not refused
+    return found
 
 
 @kernel

@@ -67,9 +67,8 @@ def _search(graph: MixedGraph, query: Query, cursors: np.ndarray, steps: np.ndar
         if left.min() >= 0:
             origins = np.arange(chunk, query.origins, len(spent))
             scratch = Scratch.of(graph, query)
-            spent[chunk] = search(
-                graph.leaving, graph.entering, graph.ending, query, origins, scratch, cursors, steps, *left
-            )
+            arcs = graph.leaving, graph.entering, graph.ending, graph.closing
+            spent[chunk] = search(*arcs, query, origins, scratch, cursors, steps, *left)
 
     in_threads(work, range(len(spent)))
     if np.any(spent.sum(axis=0) > allowance):

@@ -15,7 +15,10 @@ INVALID = 2  # a path's sign is 0 for plus, 1 for minus, or this
 BROKEN = 1 << 16  # a step's code is 0 for plus, 1 for minus, or this, so a path's sum tells its sign
 OFF, PROFIT, GAIN, TENSION = range(4)  # the profit is the gain if positive; the tension is what the other sign adds
 LOOK, RESTORE, MOVE = np.arange(3)  # numba would compile a kernel once for each plain literal
-SLACK = 5  # a repair may change variables with this many more paths than the one that is held
+REACH, SLACK = (
+    1.3,
+    5,
+)  # a repair may change variables with this many times the paths of the one held, and this many more
 NEAR = 50  # a factor that falls short pulls on this many paths to either side of one that changed
 
 
@@ -166,7 +169,7 @@ def _force(land: Landscape, on: Incidence, at: Position, trail: Trail, held: int
 
     A state is tried only if the pull could make up its margin. Returns the gain and the length of the trail.
     """
-    reach = SLACK + 2 * (on.offsets[held + 1] - on.offsets[held])
+    reach = SLACK + REACH * (on.offsets[held + 1] - on.offsets[held])
     total, length, head, variable, best = 0.0, 0, trail.tail[0], held, state
     trail.queued[held] = True
     while True:

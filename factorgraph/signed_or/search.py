@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 NEVER = np.iinfo(np.int64).max
 
 # Work is counted in paths looked at. These are at effort 1.
-_WORK = 1000  # for each factor
+_WORK = 1500  # for each factor, over the square root of its paths: repair matters most where a factor has few
 _LEAST_WORK, _MOST_WORK = 3e6, 1e8
 _ROUND_WORK = 10_000  # what any round is charged, besides its moves
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 10  # of one cooling
@@ -42,7 +42,7 @@ class Search:
         self._idle = ~group.crossed(count).ravel()[2 * variable + (state > 2)] | (
             state == 0
         )  # states that make no path valid
-        self._work = np.clip(_WORK * len(group), _LEAST_WORK, _MOST_WORK)
+        self._work = np.clip(_WORK * (np.diff(group.offsets).clip(1) ** -0.5).sum(), _LEAST_WORK, _MOST_WORK)
         queue, made = np.empty(2 ** count.bit_length(), np.int64), np.empty((4 * count, 2), np.int64)
         self._trail = Trail(unary.copy(), queue, np.zeros(1, np.int64), np.zeros(count, bool), np.zeros(count), made)
         self._unrecorded = np.zeros(len(unary), np.int64)
