@@ -1,12 +1,13 @@
 """The candidate paths from each experiment's perturbed genes to the genes that it measured."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
+from jitkit import in_threads, thread_limit
 from knockon.errors import TooLargeError
 from knockon.options import Options
 from knockon.pairs import Pairs
@@ -20,9 +21,12 @@ MANY_PATHS = 20_000_000
 MOST_PATHS = 400_000_000
 MOST_FOR_ONE_PAIR = 10_000_000  # a pair's paths are always in memory together
 BLOCK_PATHS = 2_000_000
+_BLOCKS_AT_ONCE = 4
+
+Value = TypeVar("Value")
 
 
-def runs_of(counts: np.ndarray) -> list[slice]:
+def _runs(counts: np.ndarray) -> list[slice]:
     """Cut pairs with these numbers of paths into runs of about one block each."""
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // BLOCK_PATHS)) + 1
     return list(map(slice, [0, *cuts], [*cuts, len(counts)]))
@@ -98,8 +102,19 @@ class Finder:
 
     def blocks(self, pairs: Pairs, counts: np.ndarray) -> Iterator[tuple[slice, Candidates]]:
         """The same, a run of pairs at a time, so that the paths need not fit in memory together."""
-        for part in runs_of(counts):
+        for part in _runs(counts):
             yield part, self.find(pairs[part], counts[part])
+
+    def map(self, work: Callable[[slice, Candidates], Value], pairs: Pairs, counts: np.ndarray) -> Iterator[Value]:
+        """The `work` on each of those blocks, in order. A block lives only in the thread that finds and works on it."""
+        runs = _runs(counts)
+
+        def on_run(run: slice) -> Value:
+            with thread_limit(1 if len(runs) > 1 else None):
+                return work(run, self.find(pairs[run], counts[run]))
+
+        for first in range(0, len(runs), _BLOCKS_AT_ONCE):
+            yield from in_threads(on_run, runs[first : first + _BLOCKS_AT_ONCE])
 
     @cached_property
     def _barred(self) -> tuple[np.ndarray, np.ndarray] | None:

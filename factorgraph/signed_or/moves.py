@@ -73,6 +73,11 @@ def _code(steps: np.ndarray, codes: np.ndarray, path: int) -> int:
     return total
 
 
+@kernel(forceinline=True)
+def _sign(code: int) -> int:
+    return min(code & (1 - BROKEN), INVALID)
+
+
 @kernel(forceinline=True, _nrt=False)
 def _value(land: Landscape, at: Position, factor: int, plus: float, minus: float) -> float:
     """max(none, plus + its gain, minus + its gain, both + their gains), given each sign's profit."""
@@ -125,7 +130,7 @@ def _change(
         while index < stop and on.paths[index] < land.offsets[factor + 1]:
             path = on.paths[index]
             code, kind = _code(land.steps, at.codes, path), land.classes[path]
-            old, new = at.signs[path], code & 1 if code < BROKEN else INVALID
+            old, new = at.signs[path], _sign(code)
             if new != old:
                 changed = True
                 total += land.worth[kind, new, OFF] - land.worth[kind, old, OFF]
@@ -230,12 +235,13 @@ def walk(
 def tally(land: Landscape, at: Position) -> None:
     """Work out a new position's signs, profits and values from its codes."""
     for factor in range(len(land.tables)):
+        plus = minus = 0.0
         for path in range(land.offsets[factor], land.offsets[factor + 1]):
-            code = _code(land.steps, at.codes, path)
-            at.signs[path] = code & 1 if code < BROKEN else INVALID
-            if code < BROKEN:
-                at.profits[factor, code & 1] += land.worth[land.classes[path], code & 1, PROFIT]
-        at.values[factor] = _value(land, at, factor, at.profits[factor, 0], at.profits[factor, 1])
+            at.signs[path] = sign = _sign(_code(land.steps, at.codes, path))
+            plus += land.worth[land.classes[path], sign, PROFIT] * (1 - (sign & 1))
+            minus += land.worth[land.classes[path], sign, PROFIT] * (sign & 1)
+        at.profits[factor, 0], at.profits[factor, 1] = plus, minus
+        at.values[factor] = _value(land, at, factor, plus, minus)
 
 
 @kernel(forceinline=True, _nrt=False)

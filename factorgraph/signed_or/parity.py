@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-_BATCH = 1024
+_BATCH, _MOST_BATCHES = 1024, 64
 
 
 class _Singletons(dict[int, set[int]]):
@@ -33,7 +33,7 @@ class Parities:
         lengths = sum(column >= 0 for column in paths.T)
         for length in range(1, paths.shape[1] + 1):  # Short paths first keep the sums short.
             same = np.compress(lengths == length, paths[:, :length], axis=0)
-            batches = -(-len(same) // _BATCH)
+            batches = min(_MOST_BATCHES, 1 + len(same) // _BATCH)
             for batch in range(batches):  # Neighbours tend to say the same, so they go to different batches.
                 for path in self.news(same[batch::batches]).tolist():
                     self._eliminate(path)

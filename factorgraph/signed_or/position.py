@@ -28,7 +28,7 @@ def position(
 
     within_lane = states[:, None] - [1, 3]
     codes = np.append(np.where(within_lane >> 1 == 0, within_lane, BROKEN), 0).astype(np.int32)
-    sums = np.zeros((len(group), 2)), np.empty(len(group)), np.zeros(1, np.int64)
+    sums = np.empty((len(group), 2)), np.empty(len(group)), np.zeros(1, np.int64)
     at = Position(states.astype(np.int64), codes, np.empty(len(steps), np.int8), *sums)
     moves.tally(land, at)
     return land, at

@@ -11,8 +11,7 @@ from factorgraph.arrays import offsets_of, spans
 from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.moves import TIE
 from factorgraph.signed_or.position import conditionals, position
-from jitkit import in_threads, thread_limit
-from knockon.candidates import Candidates, Finder, runs_of
+from knockon.candidates import Candidates, Finder
 from knockon.pairs import Pairs
 from knockon.progress import track
 from knockon.published.model import PublishedModel
@@ -23,7 +22,6 @@ Value = TypeVar("Value")
 _FEWEST_PASSES = 8
 _PASSES = 30  # at effort 1, unless they would look at more paths than this:
 _WORK = 5e8
-_BLOCKS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,8 @@ class Stream:
     counts: np.ndarray
 
     def map(self, work: Callable[[SignedOr], Value]) -> Iterator[Value]:
-        """One pass: the `work` on each block, in order. A block lives only in the thread that works on it."""
-
-        def on_block(run: slice) -> Value:
-            with thread_limit(1):
-                return work(self.model.factors(self.finder.find(self.pairs[run], self.counts[run])))
-
-        runs = runs_of(self.counts)
-        for first in range(0, len(runs), _BLOCKS_AT_ONCE):
-            yield from in_threads(on_block, runs[first : first + _BLOCKS_AT_ONCE])
+        """One pass: the `work` on each block of factors, in order."""
+        return self.finder.map(lambda _, found: work(self.model.factors(found)), self.pairs, self.counts)
 
     def sample(self, paths: int) -> SignedOr:
         """The factors with about this many paths in all: those that have the most keep only some, evenly spaced."""
