@@ -1,22 +1,21 @@
 """The published model: scores and calls against HiGHS, the solver beside HiGHS and PGMax, and streaming at scale.
 
-    python -m benchmarks.published ../shared/data [scores] [highs] [pgmax] [scale] [streaming]
+    python -m benchmarks.published ../shared/data [scores] [highs] [pgmax] [pgmax_large] [scale] [streaming]
 
 Name the tables to print; each takes up to about three minutes. Times are wall seconds with numba's cache filled.
 """
 
 import argparse
-import multiprocessing
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+import time
 from importlib.resources import files
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.harness import command, heading, row, timed
-from benchmarks.published_peers import Program, pgmax_states
+from benchmarks.harness import apart, command, heading, peak_megabytes, row, timed
+from benchmarks.published_peers import Program, pgmax_states, prepare_pgmax
 from knockon import load
 from knockon.candidates import Finder
 from knockon.options import Options
@@ -26,6 +25,7 @@ from knockon.read import read_study
 
 PHEROMONE = [Path(files("knockon") / "example" / name) for name in ("network.tsv", "effects.tsv")]
 SEEDS = 10
+SOLVERS = "PGMax", "knockon"
 
 
 def posed(study, length, rule, **options):
@@ -92,49 +92,51 @@ def highs(yeast):
     row("HiGHS", f"{theirs:.0f}", f"{score_of(graph, states):,.1f}")
 
 
-def from_files(yeast, length, rule, effort):
-    """The score that knockon reaches at this effort, or with none that PGMax reaches."""
-    if effort:
-        return fit(*posed(read_study(*yeast), length, rule, effort=effort)).record["score"]
-    graph = compiled(*posed(read_study(*yeast), length, rule))
-    return score_of(graph, pgmax_states(graph))
+def from_files(solver, yeast, length, rule, cache):
+    """Wall seconds, CPU seconds, peak megabytes and the score. Imports and the peer's scoring are not timed."""
+    if solver == "PGMax":
+        prepare_pgmax(cache)
+    wall, cpu = time.perf_counter(), time.process_time()
+    problem = posed(read_study(*yeast), length, rule)
+    found = pgmax_states(graph := compiled(*problem)) if solver == "PGMax" else fit(*problem)
+    cost = time.perf_counter() - wall, time.process_time() - cpu, peak_megabytes()
+    return *cost, score_of(graph, found) if solver == "PGMax" else found.record["score"]
 
 
-def pgmax(yeast, problems=((3, "strict"), (3, "ignore"), (4, "strict"))):
-    """Each run has a fresh process."""
-    heading("yeast", "Solver", "Files to annotation, s", "Score", "Faster than PGMax")
+def pgmax(yeast, problems=((3, "strict"), (3, "ignore"), (4, "strict")), runs=2):
+    """Each solver's fastest of some fresh processes, taken in turns. After the first, compiled code is on disk."""
+    heading("yeast", "Solver", "Files to annotation, s", "CPU s", "Peak MB", "Score", "Faster than PGMax")
     for length, rule in problems:
-        for solver, effort in ("PGMax", 0), ("knockon", 1), ("knockon, effort 0.05", 0.05):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                score, seconds = pool.submit(timed, from_files, yeast, length, rule, effort).result()
-            if not effort:
-                theirs = seconds
-            row(f"{length}, {rule}", solver, f"{seconds:.1f}", f"{score:,.1f}", f"{theirs / seconds:.1f}x")
+        with tempfile.TemporaryDirectory() as cache:
+            turns = [[apart(from_files, each, yeast, length, rule, cache) for each in SOLVERS] for _ in range(runs)]
+        fastest = [min(own) for own in zip(*turns, strict=True)]
+        for solver, (wall, cpu, peak, score) in zip(SOLVERS, fastest, strict=True):
+            figures = f"{wall:.2f}", f"{cpu:.2f}", f"{peak:,.0f}", f"{score:,.1f}", f"{fastest[0][0] / wall:.1f}x"
+            row(f"{length}, {rule}", solver, *figures)
+
+
+def pgmax_large(yeast):
+    pgmax(yeast, [(4, "ignore")], runs=1)
 
 
 def scale(yeast):
     """The whole command, result folder included. Peak memory is as Linux reports it."""
-    heading("knockon infer on yeast", "Paths", "Seconds", "CPU seconds", "Peak memory, MB", "Score")
-    for length, rule in (3, "strict"), (4, "ignore"), (5, "ignore"):
+    heading("knockon infer on yeast", "Threads", "Paths", "Seconds", "CPU seconds", "Peak memory, MB", "Score")
+    for length, rule, threads in (3, "strict", 2), (4, "ignore", 2), (5, "ignore", 2), (5, "ignore", 1):
         with tempfile.TemporaryDirectory() as folder:
-            options = [
-                "--model=published",
-                f"--max-length={length}",
-                f"--intermediates={rule}",
-                f"--out={folder}/result",
-            ]
-            cost = command("infer", *yeast, *options)
+            options = f"--max-length={length}", f"--intermediates={rule}", f"--threads={threads}"
+            cost = command("infer", *yeast, "--model=published", *options, f"--out={folder}/result")
             run = load(Path(folder) / "result").run
-        row(f"{length}, {rule}", f"{run['paths']:,}", cost.cells(), f"{run['fit']['score']:,.1f}")
+        row(f"{length}, {rule}", threads, f"{run['paths']:,}", cost.cells(), f"{run['fit']['score']:,.1f}")
 
 
 def streaming(yeast, rules=("strict", "ignore")):
-    """The streamed search against the full one, on paths that can still be held."""
+    """The full search against the streamed one, made to start from a sample of a tenth of the paths."""
     heading("yeast, length 4", "Route", "Fit, s", "Score", "Sign calls", "Direction calls")
     study = read_study(*yeast)
     for rule in rules:
         problem = posed(study, 4, rule)
-        for route, held in ("streamed", fitting.HELD_PATHS), ("held in memory", problem[2].sum()):
+        for route, held in ("held in memory", fitting.HELD_PATHS), ("streamed", problem[2].sum() // 10):
             with patch.object(fitting, "HELD_PATHS", held):
                 found, seconds = timed(fit, *problem)
             calls = found.annotation.sign, found.annotation.direction[study.network.is_pp]
@@ -142,7 +144,7 @@ def streaming(yeast, rules=("strict", "ignore")):
 
 
 def main():
-    tables = {each.__name__: each for each in (scores, highs, pgmax, scale, streaming)}
+    tables = {each.__name__: each for each in (scores, highs, pgmax, pgmax_large, scale, streaming)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("tables", nargs="*", default=["scores"], metavar="TABLE", help=", ".join(tables))

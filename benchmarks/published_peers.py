@@ -63,6 +63,15 @@ class Program:
         return 1 + minus + 2 * reverse, found.success
 
 
+def prepare_pgmax(cache):
+    """Import PGMax, and let JAX keep what it compiles in this folder, as numba does."""
+    import jax
+    import pgmax.infer  # noqa: F401
+
+    jax.config.update("jax_compilation_cache_dir", cache)
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
 def pgmax_states(graph, sweeps=100):
     """Damped max-product on AND, OR and pool factors, with shared prefixes, and a little noise to break ties."""
     from pgmax import fgraph, fgroup, infer, vgroup

@@ -19,8 +19,9 @@ _WORK = 1500  # for each factor, over the square root of its paths: repair matte
 _LEAST_WORK, _MOST_WORK = 3e6, 1e8
 _ROUND_WORK = 10_000  # what any round is charged, besides its moves
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 10  # of one cooling
+_SURVEYS = 4  # within those, a round's moves get this many times the work of its survey
 _HEAT = 2.0  # the first temperature
-_WANDER = 0.6
+_WANDER = 0.6  # the work of wandering, over that of annealing
 
 
 class Search:
@@ -39,9 +40,7 @@ class Search:
         self._group, self._rng = group, np.random.default_rng(seed)
 
         self._proposals, self._paths = np.column_stack([variable, state]), np.diff(self._on.offsets)[variable]
-        self._idle = ~group.crossed(count).ravel()[2 * variable + (state > 2)] | (
-            state == 0
-        )  # states that make no path valid
+        self._useful = (state > 0) & group.crossed(count).ravel()[2 * variable + (state > 2)]  # to some path
         self._work = np.clip(_WORK * (np.diff(group.offsets).clip(1) ** -0.5).sum(), _LEAST_WORK, _MOST_WORK)
         queue, made = np.empty(2 ** count.bit_length(), np.int64), np.empty((4 * count, 2), np.int64)
         self._trail = Trail(unary.copy(), queue, np.zeros(1, np.int64), np.zeros(count, bool), np.zeros(count), made)
@@ -52,16 +51,11 @@ class Search:
         """A copy of the assignment where the walk now stands."""
         return self._at.states.copy()
 
-    def _survey(self) -> np.ndarray:
-        """Flat: what the score would lose if one variable alone took each state. The next round goes by these."""
-        logs = conditionals(self._land, self._at)
-        return np.subtract(logs[self._held()][self._proposals[:, 0]], logs, out=self._trail.margins)
-
     def anneal(self, effort: float) -> np.ndarray:
         """Heat and cool while the work lasts, and return the best assignment found."""
         work = effort * self._work
-        rounds = int(np.clip(work / (1 + 4 * self._land.steps.size), _FEWEST_ROUNDS, _MOST_ROUNDS))
-        stop = self._at.work[0] + work / 2
+        rounds = int(np.clip(work / (1 + _SURVEYS * self._land.steps.size), _FEWEST_ROUNDS, _MOST_ROUNDS))
+        stop = self._at.work[0] + work / 2  # No cooling is begun that would mostly overrun.
         while self._at.work[0] < stop:
             self._cool(rounds, work / rounds)
         return self.states
@@ -69,8 +63,8 @@ class Search:
     def wander(self, effort: float) -> np.ndarray:
         """Force each variable into each other state in turn, repair around it, and stay there unless the score fell.
 
-        When that finds nothing new, heat and cool. Returns for each state when it was first held at no loss: 0 at the
-        start, `NEVER` if never. States that were reached together have the same time.
+        When that finds nothing new, heat and cool. The walk ends where no variable alone can gain. Returns when each
+        state was first reached at no loss: 0 at the start, `NEVER` if never. States reached together share a time.
         """
         first_seen, work = np.full(len(self._paths), NEVER), effort * _WANDER * self._work
         first_seen[self._held()] = 0
@@ -90,12 +84,17 @@ class Search:
     def _held(self) -> np.ndarray:
         return self._land.starts[:-1] + self._at.states
 
+    def _survey(self) -> np.ndarray:
+        """Flat: what the score would lose if one variable alone took each state. The next round goes by these."""
+        logs = conditionals(self._land, self._at)
+        return np.subtract(logs[self._held()][self._proposals[:, 0]], logs, out=self._trail.margins)
+
     def _cool(self, rounds: int, work: float) -> None:
         """Lower the temperature to 0, shortly before the last round, and end at the latest best assignment."""
         best, behind = self.states, 0.0
         for heat in np.linspace(_HEAT, -_HEAT / 5, rounds + 1)[1:].clip(0):
             margins = self._survey()
-            margins[self._idle & (margins > heat)] = np.inf
+            margins[~self._useful & (margins > heat)] = np.inf
             behind -= self._round(heat, work, self._unrecorded)
             if behind <= TIE:
                 best, behind = self.states, 0.0

@@ -1,6 +1,7 @@
 """From the significant effects to a best annotation and its calls."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from knockon.published.model import PublishedModel
 from knockon.published.rough import Rough
 from knockon.published.streaming import Stream, climb
 
-HELD_PATHS = 5_000_000
+HELD_PATHS = 5_000_000  # the most that are searched in memory
 
 
 def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
@@ -32,22 +33,17 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
         streams.insert(0, Stream(model, finder, pairs[counts > 0], counts[counts > 0]))
         finder = replace(finder, max_length=finder.max_length - 1)
         counts = finder.count(pairs)
-    group = model.factors(finder.find(pairs[counts > 0], counts[counts > 0]))
+    counts, group = counts[counts > 0], model.factors(finder.find(pairs[counts > 0], counts[counts > 0]))
 
-    logs, rng = model.edge_logs(), np.random.default_rng(options.seed)
-    logs[
-        logs.max(axis=1) > TIE, 0
-    ] = -np.inf  # A path never hurts, so a likely edge is present in every best annotation.
-    state, rough, sweeps = logs.argmax(axis=1), Rough.of(network, logs, group, counts[counts > 0]), 0
-    if len(group):
-        state[rough.edges] = heat_bath(rough, [mean_field(rough, options.effort, rng)] * 2, options.effort, rng)
-        sweeps += 2 * rough.sweeps(options.effort)
-    for stream in streams:
-        rough = Rough.of(network, logs, stream.sample(HELD_PATHS), stream.counts)
-        state[rough.edges] = heat_bath(
-            rough, [state[rough.edges], mean_field(rough, options.effort, rng)], options.effort, rng
-        )
-        sweeps += rough.sweeps(options.effort)
+    logs, rng, sweeps = _edge_logs(model), np.random.default_rng(options.seed), 0
+    state = logs.argmax(axis=1)
+    for factors, stood_for in chain([(group, counts)], ((each.sample(HELD_PATHS), each.counts) for each in streams)):
+        rough = Rough.of(network, logs, factors, stood_for)
+        if len(factors):
+            fresh = mean_field(rough, options.effort, rng)
+            starts = [fresh, state[rough.edges] if sweeps else fresh]
+            state[rough.edges] = heat_bath(rough, starts, options.effort, rng)
+            sweeps += 2 * rough.sweeps(options.effort)
 
     ties, record = _stream(streams[-1], logs, state) if streams else _finish(model, rough, logs, state)
     annotation = annotate(model, ties, streams[-1].map if streams else lambda work: [work(group)])
@@ -57,6 +53,13 @@ def fit(finder: Finder, pairs: Pairs, counts: np.ndarray) -> Fit:
 def restore(finder: Finder, arrays: dict[str, np.ndarray]) -> PublishedModel:
     """The model of a saved result. It learns nothing, so it needs no `arrays`."""
     return PublishedModel(finder.study, finder.options)
+
+
+def _edge_logs(model: PublishedModel) -> np.ndarray:
+    """The edges' logs, less some states of no best annotation: a path never hurts, so a likely edge is present."""
+    logs = model.edge_logs()
+    logs[logs.max(axis=1) > TIE, 0] = -np.inf
+    return logs
 
 
 def _finish(model: PublishedModel, rough: Rough, logs: np.ndarray, state: np.ndarray) -> tuple[Ties, dict[str, Any]]:

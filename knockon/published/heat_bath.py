@@ -10,7 +10,7 @@ from knockon.published.rough import LANES, STATE, Rough
 
 _HEAT = 1.5  # the first temperature, over the square root of the worth of an edge's paths
 _LEAST_HEAT = 8.0
-# A path's word is its worth in units << 8, plus twice its invalid steps, plus 1 if its sign is wrong.
+# A path's word is its worth in units << 8, plus its code: twice its invalid steps, and 1 if its sign is wrong.
 _UNIT, _MOST_UNITS, _CODE = 1 / 64, 2**22, 255
 
 
@@ -36,7 +36,7 @@ def heat_bath(rough: Rough, starts: list[np.ndarray], effort: float, rng: np.ran
     def chain(number: int) -> tuple[float, np.ndarray]:
         states, words = np.argmax(starts[number][:, None] == STATE, axis=1), blank.copy()
         _spell(graph.through, states, words)
-        for shift, heat in zip(shifts[number], np.linspace(hot, 0, shifts.shape[1]), strict=True):
+        for shift, heat in zip(shifts[number], np.linspace(hot, 0, shifts.shape[1] + 1)[1:], strict=True):
             _sweep(graph, states, words, heat, noise[shift : shift + size].reshape(-1, 2 * LANES))
         return rough.score(states, words & _CODE == 0), states
 
@@ -88,9 +88,9 @@ def _sweep(graph: _Graph, states: np.ndarray, words: np.ndarray, heat: float, no
     for edge in range(len(states)):
         old, new, top = states[edge], states[edge], -np.inf
         for lane in range(LANES):
-            kept, flipped = (
-                _worth(graph.through, 2 * edge + lane, words, int(lane != old >> 1)) if lane < 2 else (0.0, 0.0)
-            )
+            kept = flipped = 0.0
+            if lane < 2:
+                kept, flipped = _worth(graph.through, 2 * edge + lane, words, int(lane != old >> 1))
             for state, worth in (2 * lane + (old & 1), kept), (2 * lane + 1 - (old & 1), flipped):
                 score = graph.logs[edge, state] + worth + heat * noise[edge, state]
                 new, top = state if score > top else new, max(top, score)

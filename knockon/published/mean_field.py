@@ -11,7 +11,7 @@ _HEAT = 14.0  # the first temperature, over the typical pull on a sign at the ra
 _LEAST_HEAT, _LAST_HEAT, _MOST_COOLING = 8.0, 1.0, 30.0
 _STEP, _MOMENTUM = 0.3, 0.7
 _FIRST_BONUS = 0.4
-_TINY = 1e-12
+_TINY, _SURE = 1e-12, 0.9999  # for 0 and 1, in what is divided by
 _CHUNK_PATHS, _MOST_CHUNKS = 100_000, 8
 
 
@@ -73,10 +73,10 @@ def _expect(
             for place in range(steps.shape[1]):
                 valid, agrees = valid * means[steps[path, place], 0], agrees * means[steps[path, place], 1]
             terms[path - offsets[effect], 0], terms[path - offsets[effect], 1] = valid, agrees
-            unexplained *= 1.0001 - valid - agrees
+            unexplained *= 1 - _SURE * (valid + agrees)
         for path in range(offsets[effect], offsets[effect + 1]):
             valid, agrees = terms[path - offsets[effect], 0], terms[path - offsets[effect], 1]
-            slope = per_path[effect] + unexplained / (1.0001 - valid - agrees)
+            slope = per_path[effect] + unexplained / (1 - _SURE * (valid + agrees))
             for place in range(steps.shape[1]):
                 sums[steps[path, place], 0] += slope * valid
                 sums[steps[path, place], 1] += slope * agrees

@@ -14,6 +14,7 @@ from knockon.errors import TooLargeError
 from knockon.options import Options
 from knockon.pairs import measured_pairs, significant_pairs
 from knockon.published import fit, fitting, literal_graph, restore
+from knockon.published.streaming import Stream
 from knockon.read import read_study
 from tests.knockon.published.oracles import brute_force, random_problem, scores
 
@@ -34,6 +35,11 @@ def yeast(shared):
 def posed(study, length=3, rule="ignore", **options):
     finder, pairs = Finder.of(study, Options("published", length, rule, **options)), significant_pairs(study)
     return finder, pairs, finder.count(pairs)
+
+
+def neighbours_of(network, state):
+    changes = [(edge, new) for edge, kind in enumerate(network.type) for new in range(5 if kind == "pp" else 3)]
+    return np.array([np.where(np.arange(len(state)) == edge, new, state) for edge, new in changes])
 
 
 def tiny(edges, effects):
@@ -65,6 +71,8 @@ def test_the_known_path_counts_are_reproduced(request, data, length, rule, redun
         ("pheromone", 5, "ignore", 1_483.450, 1_483.452),
         ("yeast", 2, "strict", 241_588.265, 241_588.267),
         ("yeast", 3, "strict", 267_259.7, 269_258.7),
+        ("yeast", 3, "ignore", 318_283.5, np.inf),
+        ("yeast", 4, "strict", 533_645.3, np.inf),
     ],
 )
 def test_the_best_known_scores_are_reached(request, data, length, rule, lowest, highest):
@@ -165,8 +173,7 @@ def test_streaming_scores_exactly_ends_where_no_edge_gains_and_says_so(seed, mon
     with thread_limit(1):
         found = fit(*problem)
     state, sign = found.annotation.state, found.annotation.sign
-    changes = [(edge, new) for edge, kind in enumerate(network.type) for new in range(5 if kind == "pp" else 3)]
-    neighbours = np.array([np.where(np.arange(len(state)) == edge, new, state) for edge, new in changes])
+    neighbours = neighbours_of(network, state)
     values = scores(network, effects, 4, neighbours)
 
     assert found.record["score"] == pytest.approx(scores(network, effects, 4, state[None])[0])
@@ -178,11 +185,40 @@ def test_streaming_scores_exactly_ends_where_no_edge_gains_and_says_so(seed, mon
         assert np.array_equal(fit(*problem).annotation.state, state)
 
 
-def test_the_pheromone_calls_do_not_depend_on_the_seed(pheromone):
-    finder, pairs, counts = posed(pheromone, 5, "strict", redundant=REDUNDANT)
+@pytest.mark.parametrize(
+    ("rule", "redundant", "calls"),
+    [("strict", (), (33, 13)), ("strict", REDUNDANT, (37, 22)), ("ignore", (), (42, 22))],
+)
+def test_the_pheromone_calls_do_not_depend_on_the_seed(pheromone, rule, redundant, calls):
+    finder, pairs, counts = posed(pheromone, 5, rule, redundant=redundant)
     runs = [fit(replace(finder, options=replace(finder.options, seed=seed)), pairs, counts) for seed in range(3)]
     assert len({(*run.annotation.sign, *run.annotation.direction) for run in runs}) == 1
-    assert runs[0].annotation.sign.any()
+    called = runs[0].annotation.sign, runs[0].annotation.direction[pheromone.network.is_pp]
+    assert tuple(map(np.count_nonzero, called)) == calls
+
+
+def test_the_fit_does_not_depend_on_the_threads_and_ends_where_no_edge_gains(monkeypatch):
+    monkeypatch.setattr("knockon.published.mean_field._CHUNK_PATHS", 100)
+    network, effects = random_problem(0, genes=12, edges=60, effects=60)
+    problem, runs = posed(read_study(network, effects), effort=0.01), []
+    for threads in 1, 3:
+        with thread_limit(threads):
+            runs.append(fit(*problem))
+    assert all(map(np.array_equal, *(vars(run.annotation).values() for run in runs)))
+    values = scores(network, effects, 3, neighbours_of(network, runs[0].annotation.state))
+    assert runs[0].record["score"] == pytest.approx(values.max())
+
+
+def test_a_sample_thins_the_effects_with_most_paths_and_keeps_the_others_whole(pheromone, monkeypatch):
+    monkeypatch.setattr(candidates, "BLOCK_PATHS", 100)
+    finder, pairs, counts = posed(pheromone, 5)
+    pairs, counts = pairs[counts > 0], counts[counts > 0]
+    sample, (offsets, steps) = Stream(restore(finder, {}), finder, pairs, counts).sample(800), finder.find(pairs).paths
+    kept = np.diff(sample.offsets)
+    assert np.array_equal(kept, np.minimum(counts, kept.max()))
+    assert np.minimum(counts, kept.max() - 1).sum() < 800 <= kept.sum()
+    for some, every in zip(np.split(sample.steps, sample.offsets[1:-1]), np.split(steps, offsets[1:-1]), strict=True):
+        assert len({*map(tuple, some)} & {*map(tuple, every)}) == len(some)
 
 
 @pytest.mark.parametrize(("hard", "direction"), [(False, -1), (True, 1)])
