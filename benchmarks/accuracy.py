@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import accuracy_others, accuracy_yeast
+from benchmarks.harness import heading, row
 
 SECTIONS = {
     "signs": accuracy_yeast.signs,
@@ -24,19 +25,17 @@ SECTIONS = {
 }
 
 
-def markdown(rows: list[dict[str, str]]) -> str:
-    table = pd.DataFrame(rows).fillna("")
-    lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     arguments = parser.parse_args()
     for section in map(SECTIONS.__getitem__, arguments.only):
-        print(f"{inspect.getdoc(section)}\n\n{markdown(list(section(arguments.data)))}\n", flush=True)
+        print(f"\n{inspect.getdoc(section)}")
+        table = pd.DataFrame(section(arguments.data)).fillna("")
+        heading(*table.columns)
+        for cells in table.to_numpy():
+            row(*cells)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Whole commands, from files to the result folder: large screens, threads, refusal, and every command cold and warm.
 
-    python -m benchmarks.scale ../shared/data [large] [pruning] [commands]
+    python -m benchmarks.scale ../shared/data [large] [huge] [pruning] [commands]
 
 Times are wall seconds and memory is the peak resident set.
 """
@@ -22,26 +22,40 @@ from benchmarks.harness import command, heading, row, run, timed
 from knockon.calibrated import pruning as bound
 from knockon.files import read_record
 
+EDGE = ["source", "target", "type"]
+
 
 def inputs(folder):
     return [next(folder.glob(f"{name}.*")) for name in ("network", "effects")]
 
 
-def large(data, scratch):
+def simulated(scratch, genes, deleted):
+    """The name and the files of a complete screen, with ten edges for each gene."""
+    name = f"simulated, {genes * deleted:,.0f} x {genes:,}"
+    settings = f"--genes={genes}", f"--edges={10 * genes}", f"--deleted={deleted}", "--seed=1"
+    command("simulate", "--out", scratch / name, *settings)
+    return name, inputs(scratch / name)
+
+
+def costs(screens, scratch, threads):
     """The default model at length 3."""
     heading("Screen", "Rows", "Paths", "Threads", "Seconds", "GB")
-    screens = {}
-    for name, deleted in ("simulated, 150 x 6,000", 0.025), ("simulated, 1,500 x 6,000", 0.25):
-        command(
-            "simulate", "--out", scratch / name, "--genes=6000", "--edges=60000", f"--deleted={deleted}", "--seed=1"
-        )
-        screens[name] = inputs(scratch / name)
-    screens |= {name: inputs(data / name) for name in ("yeast", "human")}
-    for (name, files), threads in itertools.product(screens.items(), (2, 1)):
-        cost = command("infer", *files, "--max-length", 3, "--threads", threads, "--out", scratch / "out")
+    for (name, files), count in itertools.product(screens.items(), threads):
+        cost = command("infer", *files, "--max-length", 3, "--threads", count, "--out", scratch / "out")
         record = read_record(scratch / "out")
         rows, paths = record["counts"]["measurements"], record["paths"]
-        row(name, f"{rows:,}", f"{paths:,}", threads, f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}")
+        row(name, f"{rows:,}", f"{paths:,}", count, f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}")
+
+
+def huge(_, scratch):
+    """Ten times the rows of a whole yeast screen. It needs 5 GB of disk and 10 GB of memory."""
+    costs(dict([simulated(scratch, 19_000, 0.25)]), scratch, [2])
+
+
+def large(data, scratch):
+    screens = dict(simulated(scratch, 6000, deleted) for deleted in (0.025, 0.25))
+    screens |= {name: inputs(data / name) for name in ("yeast", "human")}
+    costs(screens, scratch, [2, 1])
 
     def capped():
         resource.setrlimit(resource.RLIMIT_AS, (4 * 10**9, 4 * 10**9))
@@ -50,19 +64,23 @@ def large(data, scratch):
     print(f"\nHuman, length 5, capped at 4 GB: refused in {cost.seconds:.1f} s. {cost.errors.splitlines()[-1]}")
 
 
-def pruning(data, _):
-    """The human screen at length 2, where every path can be held, against the same with fewer paths held."""
-    heading(
-        "Share of paths held", "Sign calls", "Same call with all paths", "Opposite call", "Correlation of p_present"
-    )
-    whole = knockon.infer(*inputs(data / "human"), max_length=2)
-    signs = whole.edges["sign"].fillna(0)
-    for share in 1, 0.75:
-        with patch.object(bound, "MOST_HELD", share * whole.record["paths"]):
-            edges = knockon.infer(*inputs(data / "human"), max_length=2).edges
-        agreement = (edges["sign"] * signs).dropna()
-        correlation = np.corrcoef(edges["p_present"], whole.edges["p_present"])[0, 1]
-        row(share, f"{len(agreement):,}", f"{(agreement > 0).mean():.1%}", (agreement < 0).sum(), f"{correlation:.3f}")
+def pruning(data, scratch):
+    """Screens whose paths can all be held, against the same with fewer paths held."""
+    heading("Screen", "Paths held", "Sign calls", "Right", "Same call with all paths", "Opposite", "Correlation")
+    name, files = simulated(scratch, 6000, 0.25)
+    truth = pd.read_csv(scratch / name / "truth.tsv", sep="\t").set_index(EDGE)["sign"].fillna(0)
+    for title, screen, length, fewer in (name, files, 3, 0.35), ("human", inputs(data / "human"), 2, 0.75):
+        whole = knockon.infer(*screen, max_length=length)
+        every = whole.edges.set_index(EDGE)
+        for share in 1, fewer:
+            with patch.object(bound, "MOST_HELD", share * whole.record["paths"]):
+                edges = knockon.infer(*screen, max_length=length).edges.set_index(EDGE) if share < 1 else every
+            calls = edges["sign"].dropna()
+            agreement = calls * every["sign"].fillna(0)[calls.index]
+            right = f"{(calls == truth[calls.index]).mean():.1%}" if title == name else ""
+            correlation = np.corrcoef(edges["p_present"], every["p_present"])[0, 1]
+            same, opposite = f"{(agreement > 0).mean():.1%}", (agreement < 0).sum()
+            row(title, f"{share:.0%}", f"{len(calls):,}", right, same, opposite, f"{correlation:.3f}")
 
 
 def commands(data, scratch):
@@ -101,10 +119,11 @@ def commands(data, scratch):
 
 
 if __name__ == "__main__":
+    tables = {each.__name__: each for each in (large, huge, pruning, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("tables", nargs="*", default=["large", "pruning", "commands"])
+    parser.add_argument("tables", nargs="*", default=list(tables))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for table in given.tables:
-            {"large": large, "pruning": pruning, "commands": commands}[table](given.data, Path(folder))
+            tables[table](given.data, Path(folder))

@@ -1,6 +1,6 @@
 """Each method's accuracy and calibration on simulated screens, and the settings at which the default model fails.
 
-python -m benchmarks.synthetic [--replicates 10] [--plots docs/img]
+python -m benchmarks.synthetic [--replicates 30] [--plots docs/img]
 """
 
 import argparse
@@ -75,7 +75,7 @@ def save(result: Benchmark, names: set[str], folder: Path | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=10)
+    parser.add_argument("--replicates", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1000, help="by default, seeds that no test uses")
     parser.add_argument("--plots", type=Path)
     arguments = parser.parse_args()
