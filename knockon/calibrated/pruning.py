@@ -29,11 +29,12 @@ def pruned(finder: Finder, pairs: Pairs, counts: np.ndarray, most: int) -> Candi
     cost = np.append(512 + 16 * np.log2(np.maximum(degree, 1))[graph.head], 0).astype(np.int64)  # padding is free
     offsets = offsets_of(np.minimum(counts, most))
     steps = np.empty((offsets[-1], finder.max_length), np.int32)
-    for part, block in track(finder.blocks(pairs, counts), "Choosing paths"):
-        found = block.paths
-        pair = np.repeat(np.arange(len(found.offsets) - 1), counts[part])
+
+    def choose(part: slice, block: Candidates) -> None:
+        found, pair = block.paths, np.repeat(np.arange(len(block.pairs)), counts[part])
         order = np.argsort(pair << 16 | sum(cost[column] for column in found.steps.T), kind="stable")
-        steps[offsets[part.start] : offsets[part.stop]] = found.steps[
-            order[np.arange(len(pair)) - found.offsets[pair] < most]
-        ]
+        best = order[np.arange(len(pair)) - found.offsets[pair] < most]
+        steps[offsets[part.start] : offsets[part.stop]] = found.steps[best]
+
+    list(track(finder.map(choose, pairs, counts), "Choosing paths"))
     return Candidates(pairs, Paths(offsets, steps))

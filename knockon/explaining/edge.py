@@ -19,7 +19,9 @@ QUESTIONS = ["presence", "sign", "direction"]
 NEGLIGIBLE = 0.005
 
 _SIGNS = {1: "activating", -1: "repressing", 0: "sign undecided"}
-_REMAINDER = "\nThe remainder is what no listed path accounts for, such as routes that the network lacks."
+_REMAINDER = (
+    "\nThe remainder allows for rival routes, routes that the network lacks, and signs that could flip together."
+)
 
 
 def edges_between(network: Network, genes: Collection[int], other: int) -> list[int]:
