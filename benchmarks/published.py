@@ -1,6 +1,6 @@
 """The published model: scores and calls against HiGHS, the solver beside HiGHS and PGMax, and streaming at scale.
 
-    python -m benchmarks.published ../shared/data [scores] [highs] [pgmax] [pgmax_large] [scale] [streaming]
+    python -m benchmarks.published ../shared/data [scores] [highs] [pgmax] [scale] [streaming]
 
 Name the tables to print; each takes up to about three minutes. Times are wall seconds with numba's cache filled.
 """
@@ -115,10 +115,6 @@ def pgmax(yeast, problems=((3, "strict"), (3, "ignore"), (4, "strict")), runs=2)
             row(f"{length}, {rule}", solver, *figures)
 
 
-def pgmax_large(yeast):
-    pgmax(yeast, [(4, "ignore")], runs=1)
-
-
 def scale(yeast):
     """The whole command, result folder included. Peak memory is as Linux reports it."""
     heading("knockon infer on yeast", "Threads", "Paths", "Seconds", "CPU seconds", "Peak memory, MB", "Score")
@@ -144,7 +140,7 @@ def streaming(yeast, rules=("strict", "ignore")):
 
 
 def main():
-    tables = {each.__name__: each for each in (scores, highs, pgmax, pgmax_large, scale, streaming)}
+    tables = {each.__name__: each for each in (scores, highs, pgmax, scale, streaming)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("tables", nargs="*", default=["scores"], metavar="TABLE", help=", ".join(tables))

@@ -8,6 +8,9 @@ from jitkit import kernel
 from pathfinding.graph import Adjacency, MixedGraph
 from pathfinding.query import Query
 
+# For what only kernels call. With no wrapper for Python and no reference counts, it compiles sooner.
+inner = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
 
 class Scratch(NamedTuple):
     """One thread's working memory."""
@@ -87,12 +90,12 @@ def search(
     return paths, tries
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _finish(query: Query, scratch: Scratch, depth: int, cursors: np.ndarray, out: np.ndarray) -> int:
     """End the path so far by each last step that is allowed, and return how many those are."""
     exits, bars, barring, found = scratch.exits, scratch.bars, 0, 0
-    for inner in range(1, depth + 1):
-        bars[barring] = query.barred_row[scratch.nodes[inner]]
+    for place in range(1, depth + 1):
+        bars[barring] = query.barred_row[scratch.nodes[place]]
         barring += bars[barring] >= 0
     for index in range(scratch.exits_begin[scratch.nodes[depth]], scratch.exits_end[scratch.nodes[depth]]):
         target, pair = np.uint32(exits[index, 1]), np.uint32(exits[index, 2])
@@ -111,7 +114,7 @@ def _finish(query: Query, scratch: Scratch, depth: int, cursors: np.ndarray, out
     return found
 
 
-@kernel
+@inner
 def _list_exits(ending: Adjacency, query: Query, origin: int, scratch: Scratch) -> int:
     """Group the last steps into the origin's targets by the node that they leave; queue and count those nodes."""
     begin, end, queue, exits = scratch.exits_begin, scratch.exits_end, scratch.queue, scratch.exits
@@ -136,7 +139,7 @@ def _list_exits(ending: Adjacency, query: Query, origin: int, scratch: Scratch) 
     return queued
 
 
-@kernel
+@inner
 def _measure_distances(entering: Adjacency, queued: int, max_length: int, scratch: Scratch) -> None:
     """Search breadth first, back from the queued nodes. The last level is skipped: it prunes less than it costs."""
     distance, queue = scratch.distance, scratch.queue

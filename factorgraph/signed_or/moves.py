@@ -21,6 +21,9 @@ REACH, SLACK = (
 )  # a repair may change variables with this many times the paths of the one held, and this many more
 NEAR = 50  # a factor that falls short pulls on this many paths to either side of one that changed
 
+# For what only kernels call. With no wrapper for Python and no reference counts, it compiles sooner.
+inner = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
 
 class Landscape(NamedTuple):
     """A group and its variables' unary potentials."""
@@ -65,7 +68,7 @@ class Trail(NamedTuple):
     made: np.ndarray  # rows of a variable and the state that it left
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _code(steps: np.ndarray, codes: np.ndarray, path: int) -> int:
     total = 0
     for place in range(steps.shape[1]):
@@ -73,12 +76,12 @@ def _code(steps: np.ndarray, codes: np.ndarray, path: int) -> int:
     return total
 
 
-@kernel(forceinline=True)
+@inner
 def _sign(code: int) -> int:
     return min(code & (1 - BROKEN), INVALID)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _value(land: Landscape, at: Position, factor: int, plus: float, minus: float) -> float:
     """max(none, plus + its gain, minus + its gain, both + their gains), given each sign's profit."""
     plus, minus = plus if plus > 0 else -np.inf, minus if minus > 0 else -np.inf
@@ -94,7 +97,7 @@ def _value(land: Landscape, at: Position, factor: int, plus: float, minus: float
     return max(tables[factor, 0], tables[factor, 1] + minus, tables[factor, 2] + plus, tables[factor, 3] + plus + minus)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _set(at: Position, variable: int, state: int) -> None:
     """Set a variable, but not yet its paths."""
     at.states[variable] = state
@@ -102,7 +105,7 @@ def _set(at: Position, variable: int, state: int) -> None:
         at.codes[2 * variable + lane] = (state - 1) & 1 if (state - 1) >> 1 == lane else BROKEN
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _pull(land: Landscape, trail: Trail, path: int, amount: float) -> None:
     """Queue a path's variables, which may now gain this much more by changing."""
     for place in range(land.steps.shape[1]):
@@ -114,7 +117,7 @@ def _pull(land: Landscape, trail: Trail, path: int, amount: float) -> None:
             trail.queued[variable] = True
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _change(
     land: Landscape, on: Incidence, at: Position, trail: Trail, variable: int, state: int, mode: np.integer
 ) -> float:
@@ -155,7 +158,7 @@ def _change(
     return total
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _seek_help(land: Landscape, at: Position, trail: Trail, factor: int, changed: int) -> None:
     """If a factor falls short of its table's best entry, pull on the paths that one variable could put to use."""
     best = max(land.tables[factor, 0], land.tables[factor, 1], land.tables[factor, 2], land.tables[factor, 3])
@@ -168,7 +171,7 @@ def _seek_help(land: Landscape, at: Position, trail: Trail, factor: int, changed
                 _pull(land, trail, path, 2 * shortfall)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _force(land: Landscape, on: Incidence, at: Position, trail: Trail, held: int, state: int) -> tuple[float, int]:
     """Hold a variable in a state, and give each smaller one that this pulls on its best state, until none changes.
 
@@ -244,7 +247,7 @@ def tally(land: Landscape, at: Position) -> None:
         at.values[factor] = _value(land, at, factor, plus, minus)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _gather(
     land: Landscape, at: Position, factor: int, through: np.ndarray, touched: np.ndarray, heard: np.ndarray
 ) -> int:

@@ -40,7 +40,7 @@ class Search:
         self._group, self._rng = group, np.random.default_rng(seed)
 
         self._proposals, self._paths = np.column_stack([variable, state]), np.diff(self._on.offsets)[variable]
-        self._useful = (state > 0) & group.crossed(count).ravel()[2 * variable + (state > 2)]  # to some path
+        self._useful = (state == 0) | group.crossed(count).ravel()[2 * variable + (state > 2)]  # not in a pathless lane
         self._work = np.clip(_WORK * (np.diff(group.offsets).clip(1) ** -0.5).sum(), _LEAST_WORK, _MOST_WORK)
         queue, made = np.empty(2 ** count.bit_length(), np.int64), np.empty((4 * count, 2), np.int64)
         self._trail = Trail(unary.copy(), queue, np.zeros(1, np.int64), np.zeros(count, bool), np.zeros(count), made)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factorgraph.signed_or.index import Index, index_of
+from factorgraph.signed_or.moves import inner
 from jitkit import in_threads, kernel
 from knockon.published.rough import LANES, STATE, Rough
 
@@ -54,7 +55,7 @@ def _graph(rough: Rough) -> _Graph:
     return _Graph(rough.logs, rough.through, *(index_of(number[each], used.sum()) for each in (termini, rough.ends)))
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _worth(paths: Index, key: int, words: np.ndarray, invalid: int) -> tuple[float, float]:
     """The worth of the paths with this many invalid steps: those whose sign is right, and those whose sign is wrong."""
     right = wrong = 0
@@ -65,7 +66,7 @@ def _worth(paths: Index, key: int, words: np.ndarray, invalid: int) -> tuple[flo
     return right * _UNIT, wrong * _UNIT
 
 
-@kernel(forceinline=True, _nrt=False)
+@inner
 def _change(paths: Index, key: int, words: np.ndarray, flip: int, invalid: int) -> None:
     """Flip the paths' signs or not, and add to their invalid steps."""
     for index in range(np.uint64(paths.offsets[key]), np.uint64(paths.offsets[key + 1])):
