@@ -21,7 +21,7 @@ MANY_PATHS = 20_000_000
 MOST_PATHS = 400_000_000
 MOST_FOR_ONE_PAIR = 10_000_000  # a pair's paths are always in memory together
 BLOCK_PATHS = 2_000_000
-_BLOCKS_AT_ONCE = 4
+_BLOCKS_AT_ONCE = 16
 
 Value = TypeVar("Value")
 
