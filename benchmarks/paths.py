@@ -16,6 +16,7 @@ import networkx as nx
 import numpy as np
 import rustworkx as rx
 
+from benchmarks.harness import heading, row
 from jitkit import thread_limit
 from knockon.candidates import Finder
 from knockon.options import Options
@@ -73,7 +74,7 @@ def main():
     folder = parser.parse_args().data / "yeast"
     study = read_study(folder / "network.tsv.gz", folder / "effects.tsv.gz")
     pairs, genes, arcs = significant_pairs(study), len(study.genes), list(arcs_of(study))
-    print("| Length | Peer | Knockouts | Paths | pathfinding, s | Peer, s | Faster |\n|--:|---|--:|--:|--:|--:|--:|")
+    heading("Length", "Peer", "Knockouts", "Paths", "pathfinding, s", "Peer, s", "Faster")
     for length in 3, 4:
         finder = Finder.of(study, Options("published", length, "ignore"))
         for peer in rustworkx, networkx:
@@ -84,8 +85,8 @@ def main():
             theirs, found = time_peer(peer(arcs, genes), sample, genes, length)
             if found != paths:
                 raise SystemExit(f"{peer.__name__} found {found:,} paths, and pathfinding {paths:,}.")
-            sizes = f"{len(knockouts)} of {len(np.unique(pairs.experiment))} | {paths:,}"
-            print(f"| {length} | {peer.__name__} | {sizes} | {ours:.4f} | {theirs:.2f} | {theirs / ours:,.0f}x |")
+            sizes = f"{len(knockouts)} of {len(np.unique(pairs.experiment))}", f"{paths:,}"
+            row(length, peer.__name__, *sizes, f"{ours:.4f}", f"{theirs:.2f}", f"{theirs / ours:,.0f}x")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,10 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         return compiler()
 
 
+# For what only kernels call. With no wrapper for Python and no reference counts, it compiles sooner.
+inner = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
 @contextmanager
 def on_compile(notify: Callable[[], None]) -> Iterator[None]:
     """Call `notify` the first time that a kernel has to be compiled rather than loaded from the cache."""

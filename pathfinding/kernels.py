@@ -4,12 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jitkit import kernel
+from jitkit import inner, kernel
 from pathfinding.graph import Adjacency, MixedGraph
 from pathfinding.query import Query
-
-# For what only kernels call. With no wrapper for Python and no reference counts, it compiles sooner.
-inner = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Scratch(NamedTuple):

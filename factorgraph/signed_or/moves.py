@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jitkit import kernel
+from jitkit import inner, kernel
 
 TIE = 1e-6  # scores this close are equal
 INVALID = 2  # a path's sign is 0 for plus, 1 for minus, or this
@@ -20,9 +20,6 @@ REACH, SLACK = (
     5,
 )  # a repair may change variables with this many times the paths of the one held, and this many more
 NEAR = 50  # a factor that falls short pulls on this many paths to either side of one that changed
-
-# For what only kernels call. With no wrapper for Python and no reference counts, it compiles sooner.
-inner = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Landscape(NamedTuple):

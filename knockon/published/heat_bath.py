@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factorgraph.signed_or.index import Index, index_of
-from factorgraph.signed_or.moves import inner
-from jitkit import in_threads, kernel
+from jitkit import in_threads, inner, kernel
 from knockon.published.rough import LANES, STATE, Rough
 
 _HEAT = 1.5  # the first temperature, over the square root of the worth of an edge's paths

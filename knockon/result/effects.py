@@ -30,15 +30,17 @@ def effect_tables(finder: Finder, trace: Callable[[Candidates], Trace]) -> tuple
     counts = finder.count(pairs)
     minus = ((screen.log_ratio[pairs.row] > 0) != pairs.gain).astype(int)  # the sign that an explaining path has
     explained, opposed = np.zeros((2, len(pairs)))
-    connected, best = np.flatnonzero(counts), []
-    for part, candidates in finder.blocks(pairs[connected], counts[connected]):
+    connected = np.flatnonzero(counts)
+
+    def on_block(part: slice, candidates: Candidates) -> tuple[np.ndarray, ...]:
         found, effects = trace(candidates), connected[part]
         sign, index = minus[effects], np.arange(len(effects))
         explained[effects] = found.outcome[index, 1 - sign, sign] + found.outcome[:, 1, 1]
         opposed[effects] = found.expected[index, sign, 1 - sign]
         effect = np.repeat(effects, np.diff(candidates.paths.offsets))
-        best.append(_best_paths(effect, candidates.paths.steps, np.choose(minus[effect], found.on.T)))
+        return _best_paths(effect, candidates.paths.steps, np.choose(minus[effect], found.on.T))
 
+    best = list(finder.map(on_block, pairs[connected], counts[connected]))
     conflicts = (opposed >= 0.5) | (finder.options.model == "published")
     status = np.select([~_in_network(study, pairs), counts == 0, explained >= 0.5, conflicts], [4, 3, 0, 1], 2)
     named = pair_columns(study, pairs)
