@@ -1,13 +1,22 @@
 """What the benchmarks share: timing a function or a command, and printing Markdown tables."""
 
 import multiprocessing
-import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
+
+# A program's peak memory starts at its parent's, so a small parent runs it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+sys.exit(status)
+"""
 
 
 class Cost(NamedTuple):
@@ -46,13 +55,11 @@ def peak_megabytes():
 
 def run(words, status=0, **options):
     """Run a program, which must exit with `status`."""
-    started, words = time.perf_counter(), list(map(str, words))
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options) as process:
-        errors = process.stderr.read()
-        _, ended, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(ended) != status:
-        raise RuntimeError(f"{' '.join(words)} failed:\n{errors}")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, errors)
+    words = list(map(str, words))
+    ended = subprocess.run([sys.executable, "-c", _LAUNCHER, *words], capture_output=True, text=True, **options)
+    if ended.returncode != status:
+        raise RuntimeError(f"{' '.join(words)} failed:\n{ended.stderr}")
+    return Cost(*map(float, ended.stdout.split()), ended.stderr)
 
 
 def command(*words, **options):

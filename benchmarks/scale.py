@@ -6,7 +6,6 @@ Times are wall seconds and memory is the peak resident set.
 """
 
 import argparse
-import itertools
 import os
 import resource
 import sys
@@ -21,6 +20,7 @@ import knockon
 from benchmarks.harness import command, heading, row, run, timed
 from knockon.calibrated import pruning as bound
 from knockon.files import read_record
+from knockon.wording import count
 
 EDGE = ["source", "target", "type"]
 
@@ -37,25 +37,32 @@ def simulated(scratch, genes, deleted):
     return name, inputs(scratch / name)
 
 
-def costs(screens, scratch, threads):
-    """The default model at length 3."""
-    heading("Screen", "Rows", "Paths", "Threads", "Seconds", "GB")
-    for (name, files), count in itertools.product(screens.items(), threads):
-        cost = command("infer", *files, "--max-length", 3, "--threads", count, "--out", scratch / "out")
-        record = read_record(scratch / "out")
-        rows, paths = record["counts"]["measurements"], record["paths"]
-        row(name, f"{rows:,}", f"{paths:,}", count, f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}")
+def costs(screens, scratch, threads, runs):
+    """The default model at length 3: the median and the range of some runs, with the numbers of threads in turns."""
+    heading("Screen", "Rows", "Paths", "GB", *(f"Seconds, {count(each, 'thread')}" for each in threads), "Gain")
+    for name, files in screens.items():
+        words = "infer", *files, "--max-length", 3, "--out", scratch / "out"
+        turns = [[command(*words, "--threads", each) for each in threads] for _ in range(runs)]
+        seconds, record = np.array([[cost.seconds for cost in turn] for turn in turns]), read_record(scratch / "out")
+        sizes = f"{record['counts']['measurements']:,}", f"{record['paths']:,}"
+        peak = max(cost.gigabytes for turn in turns for cost in turn)
+        gain = median_and_range(seconds[:, -1] / seconds[:, 0], ".2f") if len(threads) > 1 else ""
+        row(name, *sizes, f"{peak:.2f}", *(median_and_range(each, ".1f") for each in seconds.T), gain)
+
+
+def median_and_range(values, style):
+    return f"{np.median(values):{style}}" + f" ({min(values):{style}} to {max(values):{style}})" * (len(values) > 1)
 
 
 def huge(_, scratch):
     """Ten times the rows of a whole yeast screen. It needs 5 GB of disk and 10 GB of memory."""
-    costs(dict([simulated(scratch, 19_000, 0.25)]), scratch, [2])
+    costs(dict([simulated(scratch, 19_000, 0.25)]), scratch, [2], runs=1)
 
 
 def large(data, scratch):
     screens = dict(simulated(scratch, 6000, deleted) for deleted in (0.025, 0.25))
     screens |= {name: inputs(data / name) for name in ("yeast", "human")}
-    costs(screens, scratch, [2, 1])
+    costs(screens, scratch, [2, 1], runs=3)
 
     def capped():
         resource.setrlimit(resource.RLIMIT_AS, (4 * 10**9, 4 * 10**9))
