@@ -53,6 +53,16 @@ def in_ranges(work: Callable[[int, int], object], count: int, cost: float) -> No
         in_threads(lambda low: work(low, min(low + step, count)), range(0, count, step))
 
 
+def chunk_bounds(offsets: np.ndarray, size: int) -> np.ndarray:
+    """Bounds that cut the runs into 1, 2, 4 or 8 chunks for threads, of about equal length and roughly `size` or more.
+
+    >>> chunk_bounds(np.array([0, 1, 2, 6, 12, 12]), 5).tolist()
+    [0, 3, 5]
+    """
+    chunks = min(8, 2 ** int(np.log2(1 + offsets[-1] / size)))
+    return np.append(np.searchsorted(offsets, np.linspace(0, offsets[-1], chunks + 1)[:-1]), len(offsets) - 1)
+
+
 def as_integers(values: ArrayLike, what: str) -> np.ndarray:
     """The values as contiguous int64, refusing fractions and text."""
     array = np.asarray(values)

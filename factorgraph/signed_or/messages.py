@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from factorgraph.arrays import chunk_bounds
 from factorgraph.group import Messages, Semiring
 from factorgraph.signed_or import kernels
 from jitkit import in_threads
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from factorgraph.signed_or.factor import SignedOr
 
 CHUNK_PATHS = 30_000
-MOST_CHUNKS = 8
 
 
 class PathBeliefs(NamedTuple):
@@ -47,9 +47,8 @@ class PathMessages(Messages):
         self._states = plus[self._real, None] + [0, 1]
 
         # Each chunk has sums for every step, so it must have enough paths to be worth them.
-        chunks = min(MOST_CHUNKS, 2 ** int(np.log2(1 + len(group.steps) / (CHUNK_PATHS + 2 * steps))))
-        self._bounds = np.searchsorted(group.offsets, np.linspace(0, len(group.steps), chunks + 1))
-        self._bounds[-1] = len(group)
+        self._bounds = chunk_bounds(group.offsets, CHUNK_PATHS + 2 * steps)
+        chunks = len(self._bounds) - 1
         in_threads(lambda part: part.fill(self._one), np.array_split(self._stored, chunks))
         places, width = group.steps.shape[1], kernels.TILE + int(np.diff(group.offsets).max(initial=0))
         shapes = [(*shape, width) for shape in [(places, 3), (places + 1, 3), (places, 2), (4,), (3,), (3,)]]

@@ -271,10 +271,17 @@ def _gather(
 
 @kernel(_nrt=False)
 def add_conditionals(
-    land: Landscape, at: Position, through: np.ndarray, touched: np.ndarray, heard: np.ndarray, logs: np.ndarray
+    land: Landscape,
+    at: Position,
+    first: int,
+    stop: int,
+    through: np.ndarray,
+    touched: np.ndarray,
+    heard: np.ndarray,
+    logs: np.ndarray,
 ) -> None:
-    """Add to each present state's log what the factors gain by it over absence, with other variables as they are."""
-    for factor in range(len(land.tables)):
+    """Add to each present state's log what these factors gain by it over absence, other variables as they are."""
+    for factor in range(first, stop):
         count = _gather(land, at, factor, through, touched, heard)
         for index in range(count):
             step, variable = touched[index], touched[index] >> 1

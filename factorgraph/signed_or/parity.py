@@ -48,13 +48,14 @@ class Parities:
 
     def _eliminate(self, path: list[int]) -> None:
         total, fingerprint = set[int](), 0
+        prints = self._prints.data  # gives Python's integers, which are quicker one at a time
         for variable in path:
             total ^= self._sums[variable]
-            fingerprint ^= self._prints[variable]
+            fingerprint ^= prints[variable]
         if total:
             users = self._users[min(total, key=lambda free: (len(self._users[free]), free))].copy()
             for variable in users:
                 self._sums[variable] ^= total
-                self._prints[variable] ^= fingerprint
+                prints[variable] ^= fingerprint
             for free in total:
                 self._users[free] ^= users

@@ -1,17 +1,22 @@
 """A group of signed ORs at one assignment."""
 
+from functools import reduce
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from factorgraph.arrays import chunk_bounds
 from factorgraph.signed_or import moves
 from factorgraph.signed_or.moves import BROKEN, Landscape, Position
+from jitkit import in_threads
 
 if TYPE_CHECKING:
     from factorgraph.signed_or.factor import SignedOr
 
 _LOWEST = -1e4  # stands in for the log of an `off` weight of zero
 _GRAIN = 2.0**-30  # gains are multiples of this, so their running sums never drift
+_CHUNK_PATHS = 30_000
 
 
 def position(
@@ -36,10 +41,16 @@ def position(
 
 def conditionals(land: Landscape, at: Position) -> np.ndarray:
     """Flat logs: each state's unary potential, plus what the group gains by it over absence, all else as it is."""
-    logs, steps = land.unary.copy(), len(at.codes)
-    touched, heard = np.full((2, steps), -1, np.int32)
-    moves.add_conditionals(land, at, np.zeros((steps, 2, 3)), touched, heard, logs)
-    return logs
+    steps = len(at.codes)
+
+    def gains(factors: tuple[int, int]) -> np.ndarray:
+        logs, (touched, heard) = np.zeros_like(land.unary), np.full((2, steps), -1, np.int32)
+        moves.add_conditionals(land, at, *factors, np.zeros((steps, 2, 3)), touched, heard, logs)
+        return logs
+
+    # Reluctant paths are judged by changing the position for a moment, so threads cannot share it.
+    bounds = [0, len(land.tables)] if land.reluctant else chunk_bounds(land.offsets, _CHUNK_PATHS + 2 * steps).tolist()
+    return reduce(np.add, in_threads(gains, pairwise(bounds)), land.unary)
 
 
 def tallied(group: "SignedOr", states: np.ndarray) -> Position:

@@ -4,6 +4,7 @@ from functools import reduce
 
 import numpy as np
 
+from factorgraph.arrays import chunk_bounds
 from jitkit import in_threads, kernel
 from knockon.published.rough import LANES, STATE, Rough
 
@@ -12,7 +13,7 @@ _LEAST_HEAT, _LAST_HEAT, _MOST_COOLING = 8.0, 1.0, 30.0
 _STEP, _MOMENTUM = 0.3, 0.7
 _FIRST_BONUS = 0.4
 _TINY, _SURE = 1e-12, 0.9999  # for 0 and 1, in what is divided by
-_CHUNK_PATHS, _MOST_CHUNKS = 100_000, 8
+_CHUNK_PATHS = 100_000
 
 
 def mean_field(rough: Rough, effort: float, rng: np.random.Generator) -> np.ndarray:
@@ -25,8 +26,7 @@ def mean_field(rough: Rough, effort: float, rng: np.random.Generator) -> np.ndar
     shares = np.exp(rough.logs - rough.logs.max(axis=1, keepdims=True) + rng.normal(size=rough.logs.shape))
     shares /= shares.sum(axis=1, keepdims=True)
     speeds, means = np.zeros_like(shares), np.ones((2 * len(shares) + 1, 2))  # the last means are the padding's
-    chunks = min(_MOST_CHUNKS, 2 ** int(np.log2(1 + len(group.steps) / _CHUNK_PATHS)))
-    bounds = np.searchsorted(group.offsets, np.linspace(0, len(group.steps), chunks + 1))
+    bounds = chunk_bounds(group.offsets, _CHUNK_PATHS)
 
     def slopes(bonus: float) -> np.ndarray:
         def of_chunk(chunk: int) -> np.ndarray:
@@ -36,7 +36,7 @@ def mean_field(rough: Rough, effort: float, rng: np.random.Generator) -> np.ndar
             _expect(offsets, group.steps, group.classes, *rewards, means, np.empty((widest, 2)), sums)
             return sums
 
-        return reduce(np.add, in_threads(of_chunk, range(chunks))) / means
+        return reduce(np.add, in_threads(of_chunk, range(len(bounds) - 1))) / means
 
     widest = np.diff(group.offsets).max()
     _move(rough.logs, np.zeros_like(means), 0.0, shares, speeds, means)

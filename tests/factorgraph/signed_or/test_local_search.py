@@ -9,6 +9,7 @@ from factorgraph.signed_or import SignedOr
 from factorgraph.signed_or.parity import Parities
 from factorgraph.signed_or.search import NEVER, Search
 from factorgraph.signed_or.ties import best_of_small_components
+from jitkit import thread_limit
 
 
 def random_graph(seed, variables=6, factors=6, longest=3):
@@ -51,14 +52,32 @@ def test_the_search_repeats_and_never_lowers_the_score(effort):
     assert graph.score(first) >= graph.score(start)
 
 
+def assert_single_changes(graph, group, states, logs):
+    for variable, own in enumerate(np.split(logs, graph.starts[1:-1])):
+        changed = [group.score(np.where(np.arange(len(graph)) == variable, new, states)) for new in range(len(own))]
+        assert own - own[0] == pytest.approx(np.array(changed) - changed[0], abs=1e-6)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_conditionals_are_the_scores_of_single_changes(seed):
     graph, group = random_graph(seed)
     states, logs = np.random.default_rng(seed).integers(graph.cardinalities), np.zeros(len(graph.unary))
     group.add_conditionals(states, graph.starts, logs)
-    for variable, own in enumerate(np.split(logs, graph.starts[1:-1])):
-        changed = [group.score(np.where(np.arange(len(graph)) == variable, new, states)) for new in range(len(own))]
-        assert own - own[0] == pytest.approx(np.array(changed) - changed[0], abs=1e-6)
+    assert_single_changes(graph, group, states, logs)
+
+
+@pytest.mark.parametrize("reluctant", [False, True])
+def test_conditionals_in_chunks_are_the_scores_of_single_changes_on_any_threads(monkeypatch, reluctant):
+    monkeypatch.setattr("factorgraph.signed_or.position._CHUNK_PATHS", 1)
+    graph, group = random_graph(0, factors=300)
+    if not reluctant:
+        group = SignedOr(group.offsets, group.steps, group.classes, np.sort(group.weights + 0.1), group.tables)
+    states, runs = np.random.default_rng(0).integers(graph.cardinalities), np.zeros((2, len(graph.unary)))
+    for threads, logs in zip((1, 3), runs, strict=True):
+        with thread_limit(threads):
+            group.add_conditionals(states, graph.starts, logs)
+    assert np.array_equal(*runs)
+    assert_single_changes(graph, group, states, runs[0])
 
 
 @pytest.mark.parametrize("seed", range(10))
