@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,14 +54,15 @@ def in_ranges(work: Callable[[int, int], object], count: int, cost: float) -> No
         in_threads(lambda low: work(low, min(low + step, count)), range(0, count, step))
 
 
-def chunk_bounds(offsets: np.ndarray, size: int) -> np.ndarray:
-    """Bounds that cut the runs into 1, 2, 4 or 8 chunks for threads, of about equal length and roughly `size` or more.
+def even_chunks(offsets: np.ndarray, size: int) -> list[tuple[int, int]]:
+    """Cut the runs into 1, 2, 4 or 8 ranges for threads, of about equal length and roughly `size` or more.
 
-    >>> chunk_bounds(np.array([0, 1, 2, 6, 12, 12]), 5).tolist()
-    [0, 3, 5]
+    >>> even_chunks(np.array([0, 1, 2, 6, 12, 12]), 5)
+    [(0, 3), (3, 5)]
     """
-    chunks = min(8, 2 ** int(np.log2(1 + offsets[-1] / size)))
-    return np.append(np.searchsorted(offsets, np.linspace(0, offsets[-1], chunks + 1)[:-1]), len(offsets) - 1)
+    count = min(8, 2 ** int(np.log2(1 + offsets[-1] / size)))
+    firsts = np.searchsorted(offsets, np.linspace(0, offsets[-1], count + 1)[:-1])
+    return list(pairwise([*firsts.tolist(), len(offsets) - 1]))
 
 
 def as_integers(values: ArrayLike, what: str) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from factorgraph.arrays import chunk_bounds
+from factorgraph.arrays import even_chunks
 from factorgraph.group import Messages, Semiring
 from factorgraph.signed_or import kernels
 from jitkit import in_threads
@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from factorgraph.signed_or.factor import SignedOr
 
 CHUNK_PATHS = 30_000
+
+
+def factor_chunks(offsets: np.ndarray, steps: int) -> list[tuple[int, int]]:
+    """Ranges of factors for threads. Each has sums for every step, so it must have enough paths to be worth them."""
+    return even_chunks(offsets, CHUNK_PATHS + 2 * steps)
 
 
 class PathBeliefs(NamedTuple):
@@ -46,16 +51,14 @@ class PathMessages(Messages):
         self._real = np.flatnonzero(plus + 1 < np.repeat(starts[1 : steps // 2 + 1], 2))
         self._states = plus[self._real, None] + [0, 1]
 
-        # Each chunk has sums for every step, so it must have enough paths to be worth them.
-        self._bounds = chunk_bounds(group.offsets, CHUNK_PATHS + 2 * steps)
-        chunks = len(self._bounds) - 1
-        in_threads(lambda part: part.fill(self._one), np.array_split(self._stored, chunks))
+        self._chunks = factor_chunks(group.offsets, steps)
+        in_threads(lambda part: part.fill(self._one), np.array_split(self._stored, len(self._chunks)))
         places, width = group.steps.shape[1], kernels.TILE + int(np.diff(group.offsets).max(initial=0))
         shapes = [(*shape, width) for shape in [(places, 3), (places + 1, 3), (places, 2), (4,), (3,), (3,)]]
         shapes.append((width, 4))
         self._tiles = [
             kernels.Tile(np.empty(width, np.uint64), np.zeros(kernels.TILE + 1, np.int64), *map(np.empty, shapes))
-            for _ in range(chunks)
+            for _ in self._chunks
         ]
         for tile in self._tiles:
             tile.stretches[0] = self._lanes[0, :, None]
@@ -89,7 +92,7 @@ class PathMessages(Messages):
         idle = np.all(self._group.weights == [1, 0], axis=(1, 2)) & (by_path is None)
 
         def work(chunk: int) -> tuple[np.ndarray, np.ndarray]:
-            shape, (first, stop) = (len(self._lanes) - 1, 2), self._bounds[chunk : chunk + 2]
+            shape, (first, stop) = (len(self._lanes) - 1, 2), self._chunks[chunk]
             found = np.zeros((len(factors.weights), 3)) if by_path is None else by_path
             sums = kernels.Sums(np.full(shape, self._one, float), np.zeros(shape), found)
             memory = self._tiles[chunk], self._stored, sums, self._signs

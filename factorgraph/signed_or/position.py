@@ -1,13 +1,12 @@
 """A group of signed ORs at one assignment."""
 
 from functools import reduce
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from factorgraph.arrays import chunk_bounds
 from factorgraph.signed_or import moves
+from factorgraph.signed_or.messages import factor_chunks
 from factorgraph.signed_or.moves import BROKEN, Landscape, Position
 from jitkit import in_threads
 
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 _LOWEST = -1e4  # stands in for the log of an `off` weight of zero
 _GRAIN = 2.0**-30  # gains are multiples of this, so their running sums never drift
-_CHUNK_PATHS = 30_000
 
 
 def position(
@@ -49,8 +47,8 @@ def conditionals(land: Landscape, at: Position) -> np.ndarray:
         return logs
 
     # Reluctant paths are judged by changing the position for a moment, so threads cannot share it.
-    bounds = [0, len(land.tables)] if land.reluctant else chunk_bounds(land.offsets, _CHUNK_PATHS + 2 * steps).tolist()
-    return reduce(np.add, in_threads(gains, pairwise(bounds)), land.unary)
+    chunks = [(0, len(land.tables))] if land.reluctant else factor_chunks(land.offsets, steps)
+    return reduce(np.add, in_threads(gains, chunks), land.unary)
 
 
 def tallied(group: "SignedOr", states: np.ndarray) -> Position:

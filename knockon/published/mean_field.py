@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from factorgraph.arrays import chunk_bounds
+from factorgraph.arrays import even_chunks
 from jitkit import in_threads, kernel
 from knockon.published.rough import LANES, STATE, Rough
 
@@ -26,17 +26,17 @@ def mean_field(rough: Rough, effort: float, rng: np.random.Generator) -> np.ndar
     shares = np.exp(rough.logs - rough.logs.max(axis=1, keepdims=True) + rng.normal(size=rough.logs.shape))
     shares /= shares.sum(axis=1, keepdims=True)
     speeds, means = np.zeros_like(shares), np.ones((2 * len(shares) + 1, 2))  # the last means are the padding's
-    bounds = chunk_bounds(group.offsets, _CHUNK_PATHS)
+    chunks = even_chunks(group.offsets, _CHUNK_PATHS)
 
     def slopes(bonus: float) -> np.ndarray:
-        def of_chunk(chunk: int) -> np.ndarray:
-            first, stop = bounds[chunk : chunk + 2]
+        def of_chunk(chunk: tuple[int, int]) -> np.ndarray:
+            first, stop = chunk
             offsets, sums = group.offsets[first : stop + 1], np.zeros_like(means)
             rewards = rough.per_path[first:stop], bonus * rough.bonus[first:stop]
             _expect(offsets, group.steps, group.classes, *rewards, means, np.empty((widest, 2)), sums)
             return sums
 
-        return reduce(np.add, in_threads(of_chunk, range(len(bounds) - 1))) / means
+        return reduce(np.add, in_threads(of_chunk, chunks)) / means
 
     widest = np.diff(group.offsets).max()
     _move(rough.logs, np.zeros_like(means), 0.0, shares, speeds, means)

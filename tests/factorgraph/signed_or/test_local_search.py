@@ -68,7 +68,7 @@ def test_conditionals_are_the_scores_of_single_changes(seed):
 
 @pytest.mark.parametrize("reluctant", [False, True])
 def test_conditionals_in_chunks_are_the_scores_of_single_changes_on_any_threads(monkeypatch, reluctant):
-    monkeypatch.setattr("factorgraph.signed_or.position._CHUNK_PATHS", 1)
+    monkeypatch.setattr("factorgraph.signed_or.messages.CHUNK_PATHS", 1)
     graph, group = random_graph(0, factors=300)
     if not reluctant:
         group = SignedOr(group.offsets, group.steps, group.classes, np.sort(group.weights + 0.1), group.tables)
